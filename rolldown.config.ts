@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs"
+import { defineConfig } from "rolldown"
+import manifest from "./package.json" with { type: "json" }
+
+// What every command loads is bundled, which starts several times faster. The rest is loaded on first use.
+const bundled = new Set(["effect", "commander", "yaml", "picomatch", "minisearch", "picocolors", "@exodus/bytes"])
+for (const small of ["fastest-levenshtein", "parse-duration", "which", "shell-quote", "smol-toml", "stemmer"])
+  bundled.add(small)
+for (const small of ["string-width", "wrap-ansi", "cli-truncate", "pure-rand", "tap-parser"]) bundled.add(small)
+const external = Object.keys(manifest.dependencies).filter((name) => !bundled.has(name))
+
+const page = "src/board/page/main.tsx"
+
+export default defineConfig([
+  {
+    input: "src/main.ts",
+    platform: "node",
+    external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
+    output: { dir: "dist/cli", cleanDir: true, comments: false },
+  },
+  ...(existsSync(page)
+    ? [{ input: page, output: { file: "dist/board/page.js", format: "iife" as const, minify: true } }]
+    : []),
+])
