@@ -1,0 +1,36 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { AgentConfig } from "../domain/config/schema.ts"
+import type { Outcome } from "../domain/dispatch.ts"
+import type { Capability } from "../domain/envelope.ts"
+import type { BadInput, Unavailable } from "./errors.ts"
+import type { Env } from "./project.ts"
+import type { Confinement } from "./sandbox.ts"
+
+export interface AgentRequest {
+  readonly agent: AgentConfig
+  readonly prompt: string
+  readonly cwd: string
+  /** `read` may change nothing. */
+  readonly access: "write" | "read"
+  readonly capability?: Capability | undefined
+  readonly env?: Env | undefined
+  readonly confinement?: Pick<Confinement, "read" | "write" | "mounts"> | undefined
+  /** Where its output goes in the local store. */
+  readonly logRef?: string | undefined
+}
+
+export interface AgentRun extends Outcome {
+  /** Its last message. */
+  readonly answer: string
+}
+
+/** The coding agents' CLIs, each run in the sandbox and read by its own result. */
+export class Agents extends Context.Tag("school-core/Agents")<
+  Agents,
+  {
+    /** The configured agents, else the first agent CLI found. */
+    readonly approved: Effect.Effect<readonly [AgentConfig, ...Array<AgentConfig>], BadInput | Unavailable>
+    readonly run: (request: AgentRequest) => Effect.Effect<AgentRun, Unavailable>
+  }
+>() {}

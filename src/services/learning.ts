@@ -1,0 +1,37 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { ContextSection } from "../domain/dispatch.ts"
+import type { Classification } from "../domain/envelope.ts"
+import type { ContextNote } from "../domain/evidence.ts"
+import type { Issue } from "../domain/issue.ts"
+import type { EventOf } from "../domain/route/events.ts"
+import type { Route } from "../domain/route/route.ts"
+import type { BadInput, Unavailable } from "./errors.ts"
+
+export type Admission = Omit<EventOf<"Admitted">, "type" | "at">
+
+export interface GatheredContext {
+  readonly sections: ReadonlyArray<ContextSection>
+  readonly notes: ReadonlyArray<ContextNote>
+}
+
+/** What the school has learned, and how it learns more. */
+export class Learning extends Context.Tag("school-core/Learning")<
+  Learning,
+  {
+    /** The agent and capability for the route's next attempt. Changes nothing. */
+    readonly admit: (route: Route) => Effect.Effect<Admission, BadInput | Unavailable>
+    /** A layer that is missing or broken is noted, and never stops a route. */
+    readonly context: (request: {
+      readonly issue: Issue
+      readonly classification: Classification
+      readonly admission: Admission
+      readonly base: string
+      readonly cycle: string
+    }) => Effect.Effect<GatheredContext>
+    /** Stores the route's trajectory, and gives the lesson of its latest verdict. Harmless to repeat. */
+    readonly learn: (route: Route) => Effect.Effect<Omit<EventOf<"Learned">, "type" | "at">, Unavailable>
+    /** Stores what a cycle's routes showed, for later cycles to read. */
+    readonly consolidate: (cycle: string, routes: ReadonlyArray<Route>) => Effect.Effect<void, Unavailable>
+  }
+>() {}

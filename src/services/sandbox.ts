@@ -1,0 +1,33 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Unavailable } from "./errors.ts"
+import type { Command, Exited } from "./process.ts"
+
+/** A folder or file shown at another path. */
+export interface Mount {
+  readonly from: string
+  readonly to: string
+  readonly writable: boolean
+}
+
+/** The system and its toolchains are always readable. The home folder and the user's checkout are not. */
+export interface Confinement {
+  /** Without it, the command has a loopback of its own. */
+  readonly network: boolean
+  readonly read: ReadonlyArray<string>
+  readonly write: ReadonlyArray<string>
+  readonly mounts?: ReadonlyArray<Mount> | undefined
+}
+
+export class Sandbox extends Context.Tag("school-core/Sandbox")<
+  Sandbox,
+  {
+    /** Which sandbox works here. Fails with the install command if one is required and none does. */
+    readonly check: Effect.Effect<"bubblewrap" | "seatbelt" | "off", Unavailable>
+    /**
+     * The command sees `command.env` over a minimal environment (PATH, HOME, TMPDIR, LANG and the toolchains' own).
+     * When it ends, or we die, every process that it started ends.
+     */
+    readonly run: (command: Command, confinement: Confinement) => Effect.Effect<Exited, Unavailable>
+  }
+>() {}

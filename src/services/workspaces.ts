@@ -1,0 +1,45 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { Unavailable } from "./errors.ts"
+
+export interface Workspace {
+  readonly path: string
+  readonly commit: string
+  /** What a sandbox must be able to read for git to work in it. */
+  readonly readPaths: ReadonlyArray<string>
+}
+
+export interface WorkspaceRequest {
+  readonly commit: string
+  /** `agent` has a git directory of its own to commit in. `clean` holds the commit and nothing else. */
+  readonly purpose: "agent" | "clean"
+  /** Files to put over the commit, or to remove where null. */
+  readonly overlay?: ReadonlyMap<string, Uint8Array | null> | undefined
+  /** A dispatch id. Until the scope closes, the workspace survives our death and `abandoned` finds it. */
+  readonly heldFor?: string | undefined
+}
+
+export interface CaptureRequest {
+  /** A workspace of ours, or a crew's worktree. */
+  readonly path: string
+  /** The commit that it started at. */
+  readonly start: string
+  readonly base: string
+  readonly parents: ReadonlyArray<string>
+  readonly message: string
+  readonly ref: string
+}
+
+/** Checkouts from a warm pool: one costs the files that changed, not the repository. */
+export class Workspaces extends Context.Tag("school-core/Workspaces")<
+  Workspaces,
+  {
+    /** It returns to the pool when the scope closes. Never waits for another holder. */
+    readonly acquire: (request: WorkspaceRequest) => Effect.Effect<Workspace, Unavailable, Scope.Scope>
+    /** The workspace that a dead process held for this dispatch, as it was left. */
+    readonly abandoned: (dispatchId: string) => Effect.Effect<Workspace | null, Unavailable, Scope.Scope>
+    /** Commits what the folder holds and keeps it under `ref`; null if that equals `base`. Nothing in the folder runs. */
+    readonly capture: (request: CaptureRequest) => Effect.Effect<string | null, Unavailable>
+  }
+>() {}
