@@ -1,0 +1,61 @@
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as FiberId from "effect/FiberId"
+import * as Logger from "effect/Logger"
+import * as Option from "effect/Option"
+import { oneLine } from "../domain/text.ts"
+import type { BadInput, Unavailable } from "../services/errors.ts"
+import { EXIT } from "./exit-codes.ts"
+import { type OutputOptions, printJson, scrub } from "./output.ts"
+
+const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
+
+const plainLogger = Logger.make(({ logLevel, message }) => {
+  const text = oneLine(scrub([message].flat().join(" ")))
+  process.stderr.write(`${logLevel.label === "WARN" ? "warning: " : ""}${text}\n`)
+})
+
+const report = (options: OutputOptions, code: number, problem: string, fix: string): void => {
+  process.stderr.write(`error: ${scrub(problem)}\n${fix}\n`)
+  if (options.json) printJson({ error: { problem, fix, exit_code: code } })
+  process.exitCode = code
+}
+
+/** Runs a command to its end. It may answer with an exit code. A signal interrupts it, so its finalizers run. */
+export const execute = async (
+  options: OutputOptions,
+  command: Effect.Effect<number | void, BadInput | Unavailable>,
+): Promise<void> => {
+  const fiber = Effect.runFork(Effect.provide(command, Logger.replace(Logger.defaultLogger, plainLogger)))
+  for (const [signal, code] of Object.entries(SIGNAL_EXITS)) {
+    process.once(signal, () => {
+      process.exitCode = code
+      fiber.unsafeInterruptAsFork(FiberId.none)
+    })
+  }
+  const exit = await new Promise<Exit.Exit<number | void, BadInput | Unavailable>>((resolve) =>
+    fiber.addObserver(resolve),
+  )
+  if (Exit.isSuccess(exit)) {
+    process.exitCode ??= exit.value ?? EXIT.done
+    return
+  }
+  const error = Option.getOrUndefined(Cause.failureOption(exit.cause))
+  if (error !== undefined)
+    report(options, error._tag === "BadInput" ? EXIT.usage : EXIT.missing, error.problem, error.fix)
+  else if (Cause.isInterruptedOnly(exit.cause))
+    report(
+      options,
+      Number(process.exitCode),
+      "Stopped by a signal.",
+      "Finished work is kept: run the command again to go on.",
+    )
+  else
+    report(
+      options,
+      EXIT.missing,
+      `Internal error: ${Cause.pretty(exit.cause)}`,
+      "Please report this as a bug. Finished work is kept.",
+    )
+}

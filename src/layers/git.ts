@@ -1,0 +1,116 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Scope from "effect/Scope"
+import { oneLine } from "../domain/text.ts"
+import { Unavailable } from "../services/errors.ts"
+import { Git, type GitObject, type GitOptions } from "../services/git.ts"
+import { type Child, type Exited, Process } from "../services/process.ts"
+import { type Env, Project } from "../services/project.ts"
+
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.quotePath=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  "commit.gpgSign=false",
+]
+const GIT = ["git", ...SETTINGS.flatMap((setting) => ["-c", setting])]
+
+/** A git hook that calls us passes these on, and they would aim every command at the user's own index. */
+const LOCATIONS = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX)$/
+
+export const gitEnv = (env: Env): Env => ({
+  ...Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATIONS.test(name))),
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  LC_ALL: "C",
+})
+
+export const gitFailure = (command: string, said: string): Unavailable =>
+  new Unavailable({
+    service: "git",
+    problem: `git ${command} failed: ${oneLine(said).slice(-600)}`,
+    fix: "Mend the cause and run the command again.",
+  })
+
+type Answer = (result: Effect.Effect<GitObject | null, Unavailable>) => void
+
+/** Speaks `git cat-file --batch`, which answers in the order asked. */
+const objectReader = (child: Child): ((name: string) => Effect.Effect<GitObject | null, Unavailable>) => {
+  const waiting: Array<Answer> = []
+  let answered = 0
+  let chunks: Array<Buffer> = []
+  let size = 0
+  let needed = 1
+  let closed = false
+  const died = gitFailure("cat-file", "it ended early")
+  child.stderr.resume()
+  child.stdout.on("data", (chunk: Buffer) => {
+    chunks.push(chunk)
+    if ((size += chunk.length) < needed) return
+    let rest = Buffer.concat(chunks)
+    const results: Array<GitObject | null> = []
+    for (;;) {
+      const header = rest.indexOf("\n")
+      const [, id, type, length] =
+        /^([0-9a-f]+) (\w+) (\d+)$/.exec(rest.toString("latin1", 0, Math.max(header, 0))) ?? []
+      needed = header < 0 ? rest.length + 1 : header + 1 + (length === undefined ? 0 : Number(length) + 1)
+      if (rest.length < needed) break
+      results.push(
+        id === undefined || type === undefined ? null : { id, type, content: rest.subarray(header + 1, needed - 1) },
+      )
+      rest = rest.subarray(needed)
+    }
+    chunks = [rest]
+    size = rest.length
+    for (const result of results) waiting[answered++]?.(Effect.succeed(result))
+    if (answered === waiting.length) waiting.length = answered = 0
+  })
+  child.stdout.on("close", () => {
+    closed = true
+    for (const answer of waiting.splice(answered)) answer(died)
+  })
+  return (name) =>
+    Effect.async((resume) => {
+      if (closed) return resume(died)
+      if (/[\n\r]/.test(name)) return resume(Effect.succeed(null))
+      waiting.push(resume)
+      child.stdin.write(`${name}\n`)
+    })
+}
+
+export const GitLive: Layer.Layer<Git, never, Process | Project> = Layer.scoped(
+  Git,
+  Effect.gen(function* () {
+    const processes = yield* Process
+    const project = yield* Project
+    const scope = yield* Effect.scope
+    const env = gitEnv(project.env)
+    const exec = (args: ReadonlyArray<string>, options: GitOptions = {}): Effect.Effect<Exited, Unavailable> =>
+      processes.run({
+        ...options,
+        argv: [...GIT, ...args],
+        cwd: options.cwd ?? project.root,
+        env: { ...env, ...options.env },
+        keepBytes: Infinity,
+      })
+    const reader = yield* processes
+      .open({ argv: [...GIT, "cat-file", "--batch"], cwd: project.root, env })
+      .pipe(Effect.map(objectReader), Scope.extend(scope), Effect.cached, Effect.map(Effect.uninterruptible))
+    return {
+      exec,
+      run: (args, options) =>
+        Effect.flatMap(exec(args, options), ({ code, stdout, stderr, timedOut }) =>
+          code === 0
+            ? Effect.succeed(stdout.toString().replace(/\n$/, ""))
+            : gitFailure(
+                args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith("-")) ?? "",
+                timedOut ? "it timed out" : stderr.toString(),
+              ),
+        ),
+      object: (name) => Effect.flatMap(reader, (read) => read(name)),
+    }
+  }),
+)
