@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { RouteEvent } from "../domain/route/events.ts"
 import type { Route } from "../domain/route/route.ts"
 import type { RouteSummary } from "../domain/route/summary.ts"
-import type { BadInput, Unavailable } from "./errors.ts"
+import { type BadInput, Unavailable } from "./errors.ts"
 import type { Claim, LeaseLost } from "./lease.ts"
 
 export interface BranchMove {
@@ -14,6 +14,14 @@ export interface BranchMove {
   /** Null deletes it. */
   readonly to: string | null
 }
+
+/** Why `publish` refuses a move: the branch is neither where it must be nor already where it should go. */
+export const branchMoved = (branch: string): Unavailable =>
+  new Unavailable({
+    service: "branch",
+    problem: `Someone else has moved the branch ${branch}, so it was left as it is.`,
+    fix: "Keep their commits under another name and delete the branch; the next cycle publishes it.",
+  })
 
 /** The durable state, on the branch `school-state`. All that is written to it is redacted first. */
 export class Journal extends Context.Tag("school-core/Journal")<
