@@ -6,7 +6,7 @@ import manifest from "./package.json" with { type: "json" }
 const bundled = new Set(["effect", "commander", "yaml", "picomatch", "minisearch", "picocolors", "@exodus/bytes"])
 for (const small of ["fastest-levenshtein", "parse-duration", "which", "shell-quote", "smol-toml", "stemmer"])
   bundled.add(small)
-for (const small of ["string-width", "wrap-ansi", "cli-truncate", "pure-rand", "tap-parser"]) bundled.add(small)
+for (const small of ["fast-string-truncated-width", "fast-wrap-ansi", "pure-rand", "tap-parser"]) bundled.add(small)
 const external = Object.keys(manifest.dependencies).filter((name) => !bundled.has(name))
 
 const page = "src/board/page/main.tsx"

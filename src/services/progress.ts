@@ -8,6 +8,8 @@ export type ProgressEvent =
   | { readonly type: "RouteMoved"; readonly route: Route; readonly newEvents: number }
   /** This cycle has finished with the route. */
   | { readonly type: "RouteRested"; readonly route: Route }
+  /** However it ended. Nothing moves until the next one starts. */
+  | { readonly type: "CycleEnded" }
 
 /** Tells whoever is watching. Warnings go through Effect's logger instead. */
 export class Progress extends Context.Tag("school-core/Progress")<
