@@ -1,19 +1,15 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { ContextSection } from "../domain/dispatch.ts"
 import type { Classification } from "../domain/envelope.ts"
-import type { ContextNote } from "../domain/evidence.ts"
 import type { Issue } from "../domain/issue.ts"
+import type { GatheredContext } from "../domain/learning/context.ts"
 import type { EventOf } from "../domain/route/events.ts"
 import type { Route } from "../domain/route/route.ts"
 import type { BadInput, Unavailable } from "./errors.ts"
 
-export type Admission = Omit<EventOf<"Admitted">, "type" | "at">
+export type { GatheredContext }
 
-export interface GatheredContext {
-  readonly sections: ReadonlyArray<ContextSection>
-  readonly notes: ReadonlyArray<ContextNote>
-}
+export type Admission = Omit<EventOf<"Admitted">, "type" | "at">
 
 /** What the school has learned, and how it learns more. */
 export class Learning extends Context.Tag("school-core/Learning")<

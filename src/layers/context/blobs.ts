@@ -1,0 +1,45 @@
+import * as Effect from "effect/Effect"
+import type { Unavailable } from "../../services/errors.ts"
+import type { Git } from "../../services/git.ts"
+import { gitFailure } from "../git.ts"
+
+/** A larger file is data or generated, and is found by its path alone. */
+export const MAX_FILE_BYTES = 512 * 1024
+const BATCH_BYTES = 8 * 1024 * 1024
+const NOTHING = new Uint8Array()
+
+/** Hands over each blob's text, a few megabytes at a time. One that is binary, too large or absent is empty. */
+export const readTexts = (
+  git: Git["Type"],
+  ids: ReadonlyArray<string>,
+  take: (id: string, text: Uint8Array) => void,
+): Effect.Effect<void, Unavailable> =>
+  Effect.gen(function* () {
+    const sizes = yield* git.run(["cat-file", "--buffer", "--batch-check=%(objectsize)"], { stdin: ids.join("\n") })
+    const batches: Array<Array<{ readonly id: string; readonly size: number }>> = []
+    let room = 0
+    sizes.split("\n").forEach((line, place) => {
+      const [id = "", size] = [ids[place], /^\d+$/.test(line) ? Number(line) : Infinity]
+      if (size > MAX_FILE_BYTES) return take(id, NOTHING)
+      if ((room -= size + 1) < 0) {
+        batches.push([])
+        room = BATCH_BYTES
+      }
+      batches.at(-1)?.push({ id, size })
+    })
+    const read = (batch: (typeof batches)[number]): Effect.Effect<void, Unavailable> =>
+      Effect.gen(function* () {
+        const stdin = batch.map(({ id }) => id).join("\n")
+        const { code, stdout, stderr } = yield* git.exec(["cat-file", "--buffer", "--batch="], { stdin })
+        if (code !== 0) yield* gitFailure("cat-file", stderr.toString())
+        let at = 0
+        for (const { id, size } of batch) {
+          // Each object is an empty header line, its content, and a newline.
+          const text = new Uint8Array(stdout.buffer, stdout.byteOffset + at + 1, size)
+          take(id, text.subarray(0, 8000).includes(0) ? NOTHING : text)
+          at += size + 2
+        }
+      })
+    // git unpacks the next batch while we work through this one.
+    yield* Effect.forEach(batches, read, { concurrency: 2, discard: true })
+  })
