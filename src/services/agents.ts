@@ -13,6 +13,8 @@ export interface AgentRequest {
   readonly cwd: string
   /** `read` may change nothing. */
   readonly access: "write" | "read"
+  /** Folders besides `cwd` that the prompt sends it to, with the same access. */
+  readonly folders?: ReadonlyArray<string> | undefined
   readonly capability?: Capability | undefined
   readonly env?: Env | undefined
   readonly confinement?: Pick<Confinement, "read" | "write" | "mounts"> | undefined
@@ -21,8 +23,10 @@ export interface AgentRequest {
 }
 
 export interface AgentRun extends Outcome {
-  /** Its last message. */
+  /** Its last message, as it gave it. */
   readonly answer: string
+  /** For whatever it wrote: also removes the tokens of its own login. Default: the project's redactor. */
+  readonly redact?: ((text: string) => string) | undefined
 }
 
 /** The coding agents' CLIs, each run in the sandbox and read by its own result. */
@@ -31,6 +35,8 @@ export class Agents extends Context.Tag("school-core/Agents")<
   {
     /** The configured agents, else the first agent CLI found. */
     readonly approved: Effect.Effect<readonly [AgentConfig, ...Array<AgentConfig>], BadInput | Unavailable>
+    /** Fails, with the fix, if the agent's program is not installed. Starts nothing. */
+    readonly check: (agent: AgentConfig) => Effect.Effect<void, Unavailable>
     readonly run: (request: AgentRequest) => Effect.Effect<AgentRun, Unavailable>
   }
 >() {}

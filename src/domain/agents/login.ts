@@ -1,0 +1,26 @@
+import * as Predicate from "effect/Predicate"
+
+const REFRESHED_FIELD = /^(?:access|refresh|id_?token|expires|last_refresh|obtained_at|agent_key)/i
+// No space, quote or leading `!`: pi runs a value that starts with one as a command.
+const TOKEN_OR_TIME = /^\w[\w.~+/=:;,-]{0,16000}$/
+
+/**
+ * The user's login with the tokens and expiry times of the agent's copy, and nothing else of it: no new entry, key,
+ * address or command, and nothing removed.
+ */
+export const withRefreshedTokens = (login: unknown, copy: unknown, field = ""): unknown => {
+  if (Array.isArray(login))
+    return login.map((item, index) => withRefreshedTokens(item, Array.isArray(copy) ? copy[index] : undefined))
+  if (Predicate.isRecord(login)) {
+    const theirs = Predicate.isRecord(copy) ? copy : {}
+    return Object.fromEntries(
+      Object.entries(login).map(([key, value]) => [key, withRefreshedTokens(value, theirs[key], key)]),
+    )
+  }
+  const wellFormed = typeof copy === "number" || (typeof copy === "string" && TOKEN_OR_TIME.test(copy))
+  return REFRESHED_FIELD.test(field) && wellFormed && typeof copy === typeof login ? copy : login
+}
+
+/** The strings in a login that are long enough to be credentials. */
+export const secretsOfLogin = (text: string): ReadonlyArray<string> =>
+  text.match(/(?<=: ?")(?!https?:)[^"\\\s]{24,}(?=")/g) ?? []

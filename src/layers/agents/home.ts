@@ -1,0 +1,92 @@
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
+import { basename, dirname, join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import type { HomeLayout, Preset } from "../../domain/agents/preset.ts"
+import type { AgentConfig } from "../../domain/config/schema.ts"
+import type { Capability } from "../../domain/envelope.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { type Env, Project } from "../../services/project.ts"
+import { ifPresent, onDisk } from "../files.ts"
+import { maySee, ownSecrets } from "./environment.ts"
+import { fileVault, lendLogin, type LentLogin } from "./login.ts"
+import { homeOf } from "./program.ts"
+
+const SYNC_EVERY = "500 millis"
+const GITHUB_TOKENS = /\b(?:gh[pousr]_|github_pat_)\w{20,}/g
+
+/** A private stand-in for a CLI's own folder. Nothing written there reaches the user's, except refreshed tokens. */
+export interface Home {
+  readonly env: Env
+  readonly read: ReadonlyArray<string>
+  readonly logins: ReadonlyArray<LentLogin>
+}
+
+const usersFolder = ({ variable, folder }: HomeLayout, env: Env): string =>
+  resolve(env[variable] || join(homeOf(env), folder))
+
+/** Hermes refuses a profile or a skill that it does not have. The brief carries the text of ours. */
+export const heldByCli = (capability: Capability, agent: AgentConfig, preset: Preset, env: Env): Capability => {
+  const root = usersFolder(preset.home(null), env)
+  const wanted = agent.profile ?? capability.profile
+  const profile = wanted !== null && existsSync(join(root, "profiles", wanted)) ? wanted : null
+  const skills = join(profile === null ? root : join(root, "profiles", profile), "skills")
+  const isHeld = (skill: string): boolean =>
+    ["", ...(ifPresent(() => readdirSync(skills)) ?? [])].some((group) =>
+      existsSync(join(skills, group, skill, "SKILL.md")),
+    )
+  return { ...capability, profile, skills: capability.skills.filter(isHeld) }
+}
+
+/** Fills `folder`, and keeps its logins in step with the user's until the scope closes. */
+export const furnishHome = (
+  agent: AgentConfig,
+  preset: Preset,
+  profile: string | null,
+  folder: string,
+): Effect.Effect<Home, Unavailable, Project | Scope.Scope> =>
+  Effect.gen(function* () {
+    const { env, config } = yield* Project
+    const layout = preset.home(profile)
+    const source = usersFolder(layout, env)
+    // Settings often hold other services' keys, for MCP servers and chat gateways.
+    const cleaned = (name: string, text: string): string =>
+      ownSecrets(env, config)
+        .reduce((rest, secret) => rest.replaceAll(secret, ""), text.replace(GITHUB_TOKENS, ""))
+        .split("\n")
+        .filter((line) => basename(name) !== ".env" || maySee(agent, preset, /(\w+)\s*=/.exec(line)?.[1] ?? ""))
+        .join("\n")
+    const place = (name: string): ReadonlyArray<string> => {
+      const [from, to] = [join(source, name), join(folder, name)]
+      const stats = ifPresent(() => statSync(from))
+      if (stats === null) return []
+      mkdirSync(dirname(to), { recursive: true })
+      if (stats.isDirectory()) symlinkSync(realpathSync(from), to)
+      else writeFileSync(to, cleaned(name, readFileSync(from, "utf8")))
+      return stats.isDirectory() ? [realpathSync(from)] : []
+    }
+    const read = yield* onDisk(() => {
+      mkdirSync(folder)
+      return layout.settings.flatMap(place)
+    })
+    const lent = yield* Effect.forEach(layout.logins, (name) => lendLogin(fileVault(join(source, name)), folder, name))
+    const logins = lent.filter((login) => login !== null)
+    const sync = Effect.forEach(logins, (login) => login.sync)
+    yield* Effect.addFinalizer(() =>
+      Effect.catchAll(sync, ({ problem }) =>
+        Effect.logWarning(`The refreshed login of ${agent.name} could not be saved. ${problem}`),
+      ),
+    )
+    yield* Effect.forkScoped(Effect.schedule(Effect.ignore(sync), Schedule.spaced(SYNC_EVERY)))
+    return { env: { [layout.variable]: folder }, read, logins }
+  })

@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto"
+import { mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { secretsOfLogin, withRefreshedTokens } from "../../domain/agents/login.ts"
+import { parseJson } from "../../domain/json.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { onDisk, readIfPresent } from "../files.ts"
+import { readUntrusted } from "../untrusted-files.ts"
+
+const MAX_LOGIN_BYTES = 1_000_000
+
+/** Where the user's own login is kept. */
+export interface Vault {
+  readonly read: Effect.Effect<string | null, Unavailable>
+  readonly write: (text: string) => Effect.Effect<void, Unavailable>
+}
+
+/** Replaces the file itself, never what a link in its place points at. Only its owner can read it. */
+const writePrivate = (path: string, text: string, draftFolder: string): void => {
+  const draft = join(draftFolder, `.${randomUUID()}.tmp`)
+  writeFileSync(draft, text, { mode: 0o600, flag: "wx" })
+  renameSync(draft, path)
+}
+
+export const fileVault = (path: string): Vault => ({
+  read: onDisk(() => readIfPresent(path)?.toString() ?? null),
+  write: (text) =>
+    onDisk(() => {
+      const real = realpathSync(path)
+      writePrivate(real, text, dirname(real))
+    }),
+})
+
+export interface LentLogin {
+  /** Saves the tokens that the agent refreshed, or else hands it those that someone else did. */
+  readonly sync: Effect.Effect<void, Unavailable>
+  readonly secrets: ReadonlySet<string>
+  /** Whether someone else has refreshed the login since it was lent. */
+  readonly superseded: () => boolean
+}
+
+/** Puts a copy of a login at `name` in an agent's private folder. Null if the user has none. */
+export const lendLogin = (vault: Vault, folder: string, name: string): Effect.Effect<LentLogin | null, Unavailable> =>
+  Effect.gen(function* () {
+    const first = yield* vault.read
+    if (first === null) return null
+    const path = join(folder, name)
+    const secrets = new Set(secretsOfLogin(first))
+    let lastOriginal = first
+    let lastCopy = first
+    let superseded = false
+    yield* onDisk(() => {
+      mkdirSync(dirname(path), { recursive: true })
+      writePrivate(path, first, folder)
+    })
+    const sync = Effect.gen(function* () {
+      const original = yield* vault.read
+      const copy = readUntrusted(folder, name, MAX_LOGIN_BYTES)?.bytes.toString()
+      if (original === null || copy === undefined || (original === lastOriginal && copy === lastCopy)) return
+      for (const secret of [original, copy].flatMap(secretsOfLogin)) secrets.add(secret)
+      // Either file may be half written.
+      const parsed = Option.all([parseJson(original), parseJson(lastCopy), parseJson(copy)])
+      if (Option.isNone(parsed)) return
+      const [login, before, after] = parsed.value
+      const tokensOf = (source: unknown): string => JSON.stringify(withRefreshedTokens(login, source), null, 2)
+      if (tokensOf(after) !== tokensOf(before)) {
+        yield* vault.write(tokensOf(after))
+        ;[lastOriginal, lastCopy] = [tokensOf(after), copy]
+      } else if (original !== lastOriginal) {
+        yield* onDisk(() => writePrivate(path, original, folder))
+        ;[lastOriginal, lastCopy, superseded] = [original, original, true]
+      }
+    })
+    return { sync: Effect.uninterruptible(sync), secrets, superseded: () => superseded }
+  })

@@ -1,0 +1,154 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as S from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import { withOwnWord } from "../../domain/agents/conclusion.ts"
+import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
+import { renderBrief } from "../../domain/brief.ts"
+import { captureRef, type Delivery, type Order, Outcome, runFile } from "../../domain/dispatch.ts"
+import { NO_USAGE } from "../../domain/evidence.ts"
+import { statusInMessage } from "../../domain/status-grammar.ts"
+import { Agents, type AgentRun } from "../../services/agents.ts"
+import type { Dispatcher } from "../../services/dispatcher.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { LocalStore } from "../../services/local-store.ts"
+import { Project } from "../../services/project.ts"
+import { Repository } from "../../services/repository.ts"
+import type { Toolchain } from "../../services/toolchain.ts"
+import { type Workspace, Workspaces } from "../../services/workspaces.ts"
+import { onDisk } from "../files.ts"
+import { type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
+import { formatChanged } from "./format.ts"
+import { type Setup, setUp } from "./setup.ts"
+
+type Needs = Agents | LocalStore | Project | Repository | Toolchain | Workspaces
+type Step<A, R = Needs> = Effect.Effect<A, Unavailable, R>
+
+/** How the agent ended. It is stored before the capture, so that finished work is known as finished after a crash. */
+const Ended = S.Struct({ ...Outcome.fields, reportRef: S.NullOr(S.String) })
+type Ended = typeof Ended.Type
+
+const CUT_OFF: AgentRun = {
+  ending: "interrupted",
+  note: "The run was cut off before the agent finished.",
+  usage: NO_USAGE,
+  runtime: {},
+  answer: "",
+}
+
+const endedRef = ({ dispatch }: Order): string => runFile(dispatch.id, "ended.json")
+
+const exchangeOf = ({ dispatch }: Order): Effect.Effect<Exchange, never, LocalStore> =>
+  Effect.map(LocalStore, (store) => exchangeIn(store.path(runFile(dispatch.id, "exchange"))))
+
+/** Briefs the agent and runs it in a workspace. */
+export const briefAndRun = (
+  order: Order,
+  workspace: Workspace,
+  { plan, prepared, trouble }: Setup,
+): Step<AgentRun, Agents | LocalStore | Project> =>
+  Effect.gen(function* () {
+    const { id, agent } = order.dispatch
+    const exchange = yield* exchangeOf(order)
+    const commands = plan && [...plan.build, ...plan.checks, ...plan.commands]
+    const brief = renderBrief(order, { ...exchange, commands, setupTrouble: trouble })
+    yield* (yield* LocalStore).write(runFile(id, "brief.md"), brief)
+    yield* onDisk(() => {
+      mkdirSync(exchange.folder, { recursive: true })
+      writeFileSync(exchange.briefPath, brief)
+    })
+    return yield* (yield* Agents).run({
+      agent: agentNamed(agent, (yield* Project).config.agents),
+      prompt: brief,
+      cwd: workspace.path,
+      folders: [exchange.folder],
+      access: "write",
+      capability: order.capability,
+      env: {
+        ...prepared?.env,
+        SCHOOL_ISSUE: order.issue.id,
+        SCHOOL_ATTEMPT: String(order.attempt),
+        SCHOOL_BRIEF: exchange.briefPath,
+        SCHOOL_STATUS: exchange.statusPath,
+        SCHOOL_REPORT: exchange.reportPath,
+      },
+      confinement: {
+        write: [],
+        ...prepared?.confinement,
+        read: [...workspace.readPaths, ...(prepared?.confinement.read ?? [])],
+      },
+      logRef: runFile(id, "agent.log"),
+    })
+  })
+
+/** Stores the report and the ending, from what the run returned and what the agent wrote. */
+export const recordRun = (
+  order: Order,
+  { answer, redact: redactRun, ...outcome }: AgentRun,
+): Step<Ended, LocalStore | Project> =>
+  Effect.gen(function* () {
+    const project = yield* Project
+    const store = yield* LocalStore
+    const redact = redactRun ?? project.redact
+    const exchange = yield* exchangeOf(order)
+    // What a custom command prints may be a test's output, so only a preset's message can carry a status.
+    const spoke =
+      outcome.ending === "done" && presetOf(agentNamed(order.dispatch.agent, project.config.agents)) !== null
+    const inFile = yield* onDisk(() => writtenStatus(exchange))
+    const said = spoke && (inFile === null || inFile.verb === "working") ? statusInMessage(answer) : inFile
+    const report = redact((yield* onDisk(() => writtenReport(exchange))) || answer.trim())
+    const reportRef = report === "" ? null : runFile(order.dispatch.id, "report.md")
+    if (reportRef !== null) yield* store.write(reportRef, `${report}\n`)
+    const ended = { ...withOwnWord(outcome, said && { ...said, note: redact(said.note) }), reportRef }
+    yield* store.write(endedRef(order), JSON.stringify(ended))
+    yield* Effect.ignore(onDisk(() => rmSync(exchange.folder, { recursive: true, force: true })))
+    return ended
+  })
+
+/** Captures the workspace, which an interruption must not stop, and then formats finished work, which it may. */
+const deliver = (order: Order, ended: Ended, workspace: Workspace, { plan, prepared }: Setup): Step<Delivery> =>
+  Effect.gen(function* () {
+    if (order.deliverable === "report") return { ...ended, commit: null }
+    const { id, start, base, parents } = order.dispatch
+    const capture = { path: workspace.path, start, base, parents, message: order.commitMessage, ref: captureRef(id) }
+    const commit = yield* (yield* Workspaces).capture(capture)
+    if (commit === null || ended.ending !== "done" || prepared === undefined || !plan?.format.length)
+      return { ...ended, commit }
+    return { ...ended, commit: yield* Effect.interruptible(formatChanged(commit, capture, plan.format, prepared)) }
+  })
+
+const dispatch = (order: Order): Effect.Effect<Delivery, Unavailable, Needs | Scope.Scope> =>
+  Effect.gen(function* () {
+    const { id, start, base } = order.dispatch
+    const workspace = yield* (yield* Workspaces).acquire({ commit: start, purpose: "agent", heldFor: id })
+    const setup = yield* setUp(base, workspace)
+    const settle = (run: AgentRun): Step<Delivery> =>
+      Effect.flatMap(recordRun(order, run), (ended) => deliver(order, ended, workspace, run === CUT_OFF ? {} : setup))
+    return yield* Effect.uninterruptibleMask((restore) =>
+      restore(briefAndRun(order, workspace, setup)).pipe(
+        Effect.onInterrupt(() => Effect.ignore(settle(CUT_OFF))),
+        Effect.flatMap(settle),
+      ),
+    )
+  })
+
+const recover = (order: Order): Effect.Effect<Delivery, Unavailable, Needs | Scope.Scope> =>
+  Effect.gen(function* () {
+    const { id, base } = order.dispatch
+    const stored = S.decodeUnknownOption(S.parseJson(Ended))(yield* (yield* LocalStore).read(endedRef(order)))
+    const ended = Option.isSome(stored) ? stored.value : yield* recordRun(order, CUT_OFF)
+    const captured = yield* (yield* Repository).resolve(captureRef(id))
+    const workspace = yield* (yield* Workspaces).abandoned(id)
+    if (captured !== null || workspace === null) return { ...ended, commit: captured }
+    return yield* deliver(order, ended, workspace, ended.ending === "done" ? yield* setUp(base, workspace) : {})
+  }).pipe(Effect.uninterruptible)
+
+/** Runs an agent on this machine, in the sandbox. It dies with us, so there is never one to adopt or to stop. */
+export const makeLocalDispatcher: Effect.Effect<Dispatcher, never, Needs> = Effect.map(
+  Effect.context<Needs>(),
+  (needs) => ({
+    dispatch: (order) => Effect.provide(Effect.scoped(dispatch(order)), needs),
+    recover: (order) => Effect.provide(Effect.scoped(recover(order)), needs),
+  }),
+)
