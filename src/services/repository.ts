@@ -21,6 +21,8 @@ export interface ChangedFile {
   readonly after: TrackedFile | null
   /** Its unified diff, as text whatever the attributes say. Empty for a binary file. */
   readonly patch: string
+  /** Text whose patch is left empty: it is over 8 MiB, or the change's patches together are over 32 MiB. */
+  readonly tooLarge?: boolean | undefined
 }
 
 export interface Conventions {

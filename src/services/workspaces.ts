@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Unavailable } from "./errors.ts"
+import type { TrackedFile } from "./repository.ts"
 
 export interface Workspace {
   readonly path: string
@@ -14,9 +15,9 @@ export interface WorkspaceRequest {
   readonly commit: string
   /** `agent` has a git directory of its own to commit in. `clean` holds the commit and nothing else. */
   readonly purpose: "agent" | "clean"
-  /** Files to put over the commit, or to remove where null. */
-  readonly overlay?: ReadonlyMap<string, Uint8Array | null> | undefined
-  /** A dispatch id. Until the scope closes, the workspace survives our death and `abandoned` finds it. */
+  /** Files to put over the commit, or to remove where null. A tracked file keeps its mode and passes through filters. */
+  readonly overlay?: ReadonlyMap<string, TrackedFile | Uint8Array | null> | undefined
+  /** A dispatch id. Work that was not captured survives our death, a failure or an interruption, for `abandoned`. */
   readonly heldFor?: string | undefined
 }
 
@@ -29,6 +30,8 @@ export interface CaptureRequest {
   readonly parents: ReadonlyArray<string>
   readonly message: string
   readonly ref: string
+  /** When the dispatch began, in milliseconds. A crew's worktree may remember branches of earlier tasks. */
+  readonly since?: number | undefined
 }
 
 /** Checkouts from a warm pool: one costs the files that changed, not the repository. */

@@ -1,0 +1,81 @@
+import { lstatSync, readdirSync } from "node:fs"
+import { homedir, tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+import type * as Context from "effect/Context"
+import type { Project } from "../../services/project.ts"
+import { trace } from "./paths.ts"
+import { toolchainPaths } from "./toolchains.ts"
+
+/** What every confined command sees of this machine, before its own paths are added. */
+export interface View {
+  readonly home: string
+  readonly read: ReadonlyArray<string>
+  readonly write: ReadonlyArray<string>
+  /** Hidden even where they lie inside something readable. */
+  readonly hidden: ReadonlyArray<string>
+}
+
+/** Nothing else of the machine is there: no other disk, no `/run`, and so no socket of a daemon or a desktop. */
+const SYSTEM = [
+  "/usr",
+  "/bin",
+  "/sbin",
+  "/lib",
+  "/lib32",
+  "/lib64",
+  "/etc",
+  "/opt",
+  "/sys",
+  "/snap",
+  "/nix/store",
+  "/nix/var/nix/profiles",
+  "/run/current-system",
+  "/var/cache/fontconfig",
+]
+
+/** Root owns the machine's keys and password hashes, so it could read them with no privilege at all. */
+const closedToOthers = (folder: string, depth: number): ReadonlyArray<string> =>
+  readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.isSymbolicLink()) return []
+    const path = join(folder, entry.name)
+    const stats = lstatSync(path, { throwIfNoEntry: false })
+    if (stats === undefined) return []
+    if ((stats.mode & 0o004) === 0) return entry.isDirectory() || stats.size > 0 ? [path] : []
+    return entry.isDirectory() && depth > 1 ? closedToOthers(path, depth - 1) : []
+  })
+
+export const viewOf = ({ env, root, gitDir, config }: Context.Tag.Service<Project>): View => {
+  const home = resolve(env["HOME"] ?? homedir())
+  const hidden = [
+    home,
+    homedir(),
+    root,
+    gitDir,
+    tmpdir(),
+    "/home",
+    "/Users",
+    "/etc/gitconfig",
+    ...(process.getuid?.() === 0 ? closedToOthers("/etc", 3) : []),
+  ]
+    .flatMap((path) => trace(path)?.real ?? [])
+    // A service account's home may be `/` or `/usr/sbin`.
+    .filter((path) => !/^\/(?:usr\/?)?(?:s?bin)?$/.test(path))
+  const configured = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
+    paths.map((path) =>
+      resolve(
+        root,
+        path.replace(/^~(?=\/|$)/, () => home),
+      ),
+    )
+  const system = SYSTEM.filter((folder) => !hidden.includes(folder))
+  return {
+    home,
+    hidden: [...new Set(hidden)],
+    read: [
+      ...system,
+      ...toolchainPaths({ env, home: trace(home)?.real ?? home, system, hidden }),
+      ...configured(config.sandbox_paths.read),
+    ],
+    write: configured(config.sandbox_paths.write),
+  }
+}
