@@ -1,0 +1,119 @@
+import { chmodSync, lstatSync, readdirSync, type Stats } from "node:fs"
+import { removeTree } from "../remove-tree.ts"
+
+/**
+ * A path's bytes, one for each character, since a file's name need not be UTF-8. Paths inside a checkout are held
+ * like this throughout, relative to its root.
+ */
+export type Raw = string
+
+export const raw = (text: string): Raw => Buffer.from(text).toString("latin1")
+export const bytesOf = (path: Raw): Buffer => Buffer.from(path, "latin1")
+export const under = (folder: Raw, name: Raw): Raw => (folder === "" ? name : `${folder}/${name}`)
+
+/** Names a checkout's files to the file system. */
+export type Locate = (path: Raw) => string | Buffer
+
+export const locator = (root: string): Locate => {
+  const prefix = raw(root)
+  return (path) => {
+    const whole = path === "" ? prefix : `${prefix}/${path}`
+    return /[\x80-\xff]/.test(whole) ? bytesOf(whole) : whole
+  }
+}
+
+/**
+ * A checkout as git left it. Any write, rename or `chmod` moves a file's change time, which a program cannot set
+ * back. git compares that time only in whole seconds, and must read again every file of the last second.
+ */
+export interface Survey {
+  readonly mark: Mark
+  readonly mode: number
+  readonly files: ReadonlyArray<readonly [name: Raw, ...mark: Mark]>
+  readonly folders: ReadonlyArray<readonly [name: Raw, survey: Survey]>
+}
+
+type Mark = readonly [inode: number, changed: number]
+
+const matches = (stats: Stats, inode: number, changed: number): boolean =>
+  stats.ino === inode && stats.ctimeMs === changed
+
+export const namesIn = (at: Locate, folder: Raw): ReadonlyArray<Raw> => readdirSync(at(folder), "latin1")
+
+/** git replaces a file that it updates, so a folder that has not changed since `earlier` is not read again. */
+export const survey = (at: Locate, earlier: Survey | undefined, path: Raw = ""): Survey => {
+  const stats = lstatSync(at(path))
+  if (earlier !== undefined && matches(stats, ...earlier.mark)) {
+    return { ...earlier, folders: earlier.folders.map(([name, inner]) => [name, survey(at, inner, under(path, name))]) }
+  }
+  const known = new Map(earlier?.folders)
+  const files: Array<Survey["files"][number]> = []
+  const folders: Array<Survey["folders"][number]> = []
+  for (const name of namesIn(at, path)) {
+    const entry = lstatSync(at(under(path, name)))
+    if (entry.isDirectory()) folders.push([name, survey(at, known.get(name), under(path, name))])
+    else files.push([name, entry.ino, entry.ctimeMs])
+  }
+  return { mark: [stats.ino, stats.ctimeMs], mode: stats.mode, files, folders }
+}
+
+export const filesOf = ({ files, folders }: Survey, path: Raw = ""): ReadonlyArray<Raw> => [
+  ...files.map(([name]) => under(path, name)),
+  ...folders.flatMap(([name, inner]) => filesOf(inner, under(path, name))),
+]
+
+export const lastChange = ({ mark, files, folders }: Survey): number =>
+  folders.reduce(
+    (last, [, inner]) => Math.max(last, lastChange(inner)),
+    files.reduce((last, [, , changed]) => Math.max(last, changed), mark[1]),
+  )
+
+export interface Drift {
+  /** Surveyed files that are still files or links, and may differ. */
+  readonly changed: Array<Raw>
+  /** Surveyed files and folders that are missing, or are now of another kind. */
+  readonly gone: Array<Raw>
+  /** Whatever else is there. A new folder is listed without its content. */
+  readonly added: Array<Raw>
+}
+
+/** How the checkout differs from its survey. Folders get their modes back on the way, or we could not read them. */
+export const driftFrom = (at: Locate, surveyed: Survey): Drift => {
+  const drift: Drift = { changed: [], gone: [], added: [] }
+  const visit = (path: Raw, { mark, mode, files, folders }: Survey, stats: Stats): void => {
+    if (stats.mode !== mode) chmodSync(at(path), mode)
+    const others = new Set(matches(stats, ...mark) ? [] : namesIn(at, path))
+    // Where letter case is ignored, the old name of a renamed file still leads to it.
+    const look = (name: Raw): Stats | undefined =>
+      matches(stats, ...mark) || others.has(name)
+        ? lstatSync(at(under(path, name)), { throwIfNoEntry: false })
+        : undefined
+    for (const [name, inode, changed] of files) {
+      const now = look(name)
+      if (now === undefined || !(now.isFile() || now.isSymbolicLink())) drift.gone.push(under(path, name))
+      else {
+        others.delete(name)
+        if (!matches(now, inode, changed)) drift.changed.push(under(path, name))
+      }
+    }
+    for (const [name, inner] of folders) {
+      const now = look(name)
+      if (now?.isDirectory() === true) {
+        others.delete(name)
+        visit(under(path, name), inner, now)
+      } else for (const file of [...filesOf(inner, under(path, name)), under(path, name)]) drift.gone.push(file)
+    }
+    for (const name of others) drift.added.push(under(path, name))
+  }
+  const root = lstatSync(at(""))
+  if (!root.isDirectory()) throw new Error("the workspace is no longer a folder")
+  visit("", surveyed, root)
+  return drift
+}
+
+/** Removes all that is not as surveyed. True if git has files to put back. */
+export const scrub = (at: Locate, surveyed: Survey): boolean => {
+  const { changed, gone, added } = driftFrom(at, surveyed)
+  for (const path of [...changed, ...added]) removeTree(at(path))
+  return changed.length + gone.length > 0
+}
