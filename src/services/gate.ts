@@ -13,6 +13,8 @@ export interface GateRequest {
   readonly labels: ReadonlyArray<string>
   /** A fix for a bug always needs its proof. */
   readonly fixesBug: boolean
+  /** Run everything again, whatever is cached. */
+  readonly fresh?: boolean | undefined
 }
 
 export class Gate extends Context.Tag("school-core/Gate")<

@@ -1,0 +1,151 @@
+import type { VerifyConfig } from "../config/schema.ts"
+import { sameCode } from "./code.ts"
+import { repointedLine } from "./lockfiles.ts"
+import { manifestChange } from "./manifests.ts"
+import { addedLines, type Edit, editsOf, removedLines } from "./patch.ts"
+import { classOfPath, classOverride, type FileClass } from "./paths.ts"
+import { joinRust, splitRust } from "./rust.ts"
+
+export interface Blob {
+  readonly path: string
+  readonly mode: string
+  readonly blob: string
+}
+
+/** A changed file with both of its texts, which are empty where it is absent or binary. */
+export interface FileChange {
+  readonly path: string
+  readonly before: Blob | null
+  readonly after: Blob | null
+  readonly patch: string
+  readonly oldText: string
+  readonly newText: string
+}
+
+/** What a change does to one file in one class. Most files are one part; a manifest or a Rust file may be several. */
+export interface Part extends Omit<FileChange, "patch"> {
+  readonly class: FileClass
+  readonly edits: ReadonlyArray<Edit>
+  /** The manifest's keys that changed. */
+  readonly keys?: ReadonlyArray<string>
+  /** Harness, because a dependency now comes from somewhere else. */
+  readonly repointed?: boolean
+}
+
+interface ClassedFile {
+  readonly file: FileChange
+  readonly parts: ReadonlyArray<Part>
+  /** The text with only these classes' parts, where there are several. */
+  readonly taking?: (classes: ReadonlySet<FileClass>) => string
+}
+
+export type Change = ReadonlyArray<ClassedFile>
+
+const VERSION_LINE = /^[\w\s:&.]{0,40}version_{0,2}[\w\s:&']{0,20}=\s*["']v?\d+\.\d[\w.+-]*["'][;,]?\s*$/i
+const DOC_COMMENT = /^\s*(?:\/\/[/!]|\/\*\*|\* |""")/
+
+const bumpsVersion = ({ edits }: Part): boolean =>
+  edits.length > 0 &&
+  edits.every(
+    ({ removed, added }) =>
+      removed.length === added.length && [...removed, ...added].every(({ text }) => VERSION_LINE.test(text)),
+  )
+
+/** Whether only comments and blank lines changed. */
+export const isInert = ({ path, before, after, edits, oldText, newText }: Part): boolean =>
+  edits.length > 0 && before?.mode === after?.mode && sameCode(path, oldText, newText)
+
+/** Rewording a comment or writing a doc comment is documentation. Merely adding a remark is how a no-op looks. */
+const editsDocumentation = (part: Part): boolean =>
+  (removedLines(part.edits).some(({ text }) => text.trim() !== "") ||
+    addedLines(part.edits).some(({ text }) => DOC_COMMENT.test(text))) &&
+  isInert(part)
+
+const settled = (part: Part): Part =>
+  (part.class === "source" && (bumpsVersion(part) || editsDocumentation(part))) ||
+  (/(?:^|\/)setup\.(?:py|cfg)$/.test(part.path) && bumpsVersion(part))
+    ? { ...part, class: "docs" }
+    : part
+
+const rustParts = (whole: Part): ReadonlyArray<Part> => {
+  const [old, now] = [splitRust(whole.oldText), splitRust(whole.newText)]
+  const side = (name: FileClass, oldText: string, newText: string): ReadonlyArray<Part> => {
+    if (oldText.replace(/\n+/g, "\n").trim() === newText.replace(/\n+/g, "\n").trim()) return []
+    const [oldLines, newLines] = [oldText.split("\n"), newText.split("\n")]
+    const edits = whole.edits
+      .map(({ removed, added }) => ({
+        removed: removed.filter(({ number }) => oldLines[number - 1]),
+        added: added.filter(({ number }) => newLines[number - 1]),
+      }))
+      .filter(({ removed, added }) => removed.length + added.length > 0)
+    return [settled({ ...whole, class: name, oldText, newText, edits })]
+  }
+  const parts = [...side("source", old.source, now.source), ...side("test", old.tests, now.tests)]
+  return parts.length > 0 ? parts : [whole]
+}
+
+const classFile = (file: FileChange, override: FileClass | undefined): ClassedFile => {
+  const { patch, ...rest } = file
+  const { path, oldText, newText } = file
+  const whole: Part = { ...rest, class: override ?? classOfPath(path), edits: editsOf(patch) }
+  if (override !== undefined || whole.class === "test") return { file, parts: [whole] }
+  if (whole.class === "dependency") {
+    const line = repointedLine(path, oldText, newText, whole.edits)
+    const repointed: Part = {
+      ...whole,
+      class: "harness",
+      repointed: true,
+      edits: [{ removed: [], added: line ? [line] : [] }],
+    }
+    return { file, parts: [line === undefined ? whole : repointed] }
+  }
+  if (whole.class === "source" && path.endsWith(".rs")) {
+    const parts = rustParts(whole)
+    const taking = (classes: ReadonlySet<FileClass>): string =>
+      joinRust(
+        parts.some((part) => part.class !== "test" && classes.has(part.class)) ? newText : oldText,
+        classes.has("test") ? newText : oldText,
+      )
+    return { file, parts, taking }
+  }
+  const manifest = whole.class === "harness" ? null : manifestChange(path, oldText, newText)
+  if (manifest === null) return { file, parts: [settled(whole)] }
+  if (manifest === "unreadable") return { file, parts: [{ ...whole, class: "harness" }] }
+  const parts = [...new Set(manifest.keys.map((key) => key.class))].map((name): Part => ({
+    ...whole,
+    class: name === "repointed" ? "harness" : name,
+    repointed: name === "repointed",
+    keys: manifest.keys.filter((key) => key.class === name).map(({ key }) => key),
+  }))
+  // The order of keys can matter, as it does in `exports`.
+  const reordered = oldText.replace(/\s/g, "") !== newText.replace(/\s/g, "") && path.endsWith(".json")
+  return {
+    file,
+    parts: parts.length > 0 ? parts : [{ ...whole, class: reordered ? "source" : "docs" }],
+    taking: manifest.taking,
+  }
+}
+
+export const classify = (files: ReadonlyArray<FileChange>, globs: VerifyConfig["classes"]): Change => {
+  const override = classOverride(globs)
+  return files.map((file) => classFile(file, override(file.path)))
+}
+
+export const partsOf = (change: Change, name: FileClass): ReadonlyArray<Part> =>
+  change.flatMap(({ parts }) => parts.filter((part) => part.class === name))
+
+export const touches = (change: Change, name: FileClass): boolean =>
+  change.some(({ parts }) => parts.some((part) => part.class === name))
+
+/** A file to put over a commit: one that git holds, new content, or none. */
+export type Overlay = ReadonlyMap<string, Blob | Uint8Array | null>
+
+/** What turns the change's commit into one that has only these classes of the change. */
+export const overlayTaking = (change: Change, classes: ReadonlySet<FileClass>): Overlay =>
+  new Map(
+    change.flatMap(({ file, parts, taking }): ReadonlyArray<[string, Blob | Uint8Array | null]> => {
+      const taken = parts.filter((part) => classes.has(part.class)).length
+      if (taken === parts.length) return []
+      return [[file.path, taken === 0 || !taking ? file.before : new TextEncoder().encode(taking(classes))]]
+    }),
+  )

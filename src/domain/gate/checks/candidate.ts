@@ -1,0 +1,163 @@
+import { plural } from "../../text.ts"
+import { type Change, partsOf, touches } from "../change.ts"
+import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
+import { addedLines, lineOf, showEdit } from "../patch.ts"
+import { isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
+import { tampering } from "../signals.ts"
+
+type Findings = NonNullable<Outcome["findings"]>
+type Runs = Pick<Evidence, "change" | "base" | "candidate">
+
+const stepFinding = (kind: string, step: Step, advice: string, excerpt = lastLines(step.output)): Findings[number] => ({
+  kind,
+  settledBy: "author",
+  summary: `${howItEnded(step)}.`,
+  advice,
+  excerpt,
+})
+
+/** The lines that a linter prints now and did not at the base, if they make it worse. Line numbers do not count. */
+const worseLines = (change: Change, before: Step, after: Step): ReadonlyArray<string> => {
+  const shape = (line: string): string =>
+    line
+      .replace(/[\d.]+ ?m?s\b|\d+/g, "")
+      .replace(/\s+/g, " ")
+      .trim()
+  const [old = [], now = []] = [before, after].map(({ output }) =>
+    output.split("\n").filter((line) => shape(line) !== ""),
+  )
+  const left = new Map<string, number>()
+  for (const line of old) left.set(shape(line), (left.get(shape(line)) ?? 0) + 1)
+  const fresh = now.filter((line) => {
+    const count = left.get(shape(line)) ?? 0
+    left.set(shape(line), count - 1)
+    return count <= 0
+  })
+  const namesChangedFile = (line: string): boolean => change.some(({ file }) => line.includes(file.path))
+  return now.length > old.length || fresh.some(namesChangedFile) ? fresh : []
+}
+
+const worseChecks = ({ change, base: [base], candidate }: Runs): Findings =>
+  candidate.checks.flatMap((step, index) => {
+    const before = base.checks[index]
+    if (succeeded(step)) return []
+    const advice = "Run it, and mend what it reports about your change."
+    if (before === undefined || succeeded(before) || (step.timedOut && !before.timedOut))
+      return [stepFinding("check-failed", step, advice)]
+    const worse = worseLines(change, before, step)
+    return worse.length === 0 ? [] : [stepFinding("check-failed", step, advice, lastLines(worse.join("\n")))]
+  })
+
+const endedBadly = (step: Step): boolean =>
+  step.timedOut ||
+  (step.tests !== null && !step.complete) ||
+  (step.code !== 0 && !step.tests?.some(({ status }) => status === "fail"))
+
+/** What fails on the change and did not at the base. */
+export const regressions = (runs: Runs): Findings => {
+  const { base, candidate } = runs
+  if (candidate.broken !== null) {
+    const { stage, step } = candidate.broken
+    return [stepFinding(`${stage}-failed`, step, `Mend the ${stage}: no test can run until it succeeds.`)]
+  }
+  const known = namesOf(base[0])
+  const failures = newFailures(base, candidate).map((test): Findings[number] => ({
+    kind: "test-failed",
+    settledBy: "author",
+    summary: known.has(test.name) ? `"${test.name}" fails, and did not at the base.` : `"${test.name}" fails.`,
+    advice: "Change the source until this test passes. Do not delete, skip or loosen it.",
+    ...located(test),
+  }))
+  const excused = (step: Step, index: number): boolean =>
+    !step.timedOut && base.some(({ commands }) => commands[index] !== undefined && endedBadly(commands[index]))
+  const commands = candidate.commands
+    .filter((step, index) => endedBadly(step) && !excused(step, index) && (step.timedOut || failures.length === 0))
+    .map((step) =>
+      step.timedOut
+        ? stepFinding(
+            "timeout",
+            step,
+            "Look for an endless loop or an open handle. If it is only slow, raise verify.timeout.",
+          )
+        : stepFinding("command-failed", step, "Run it, and make it reach its end with exit code 0."),
+    )
+  return [...failures, ...commands, ...worseChecks(runs)]
+}
+
+const harnessEdits = (change: Change): Findings =>
+  partsOf(change, "harness").map(({ path, edits, keys, repointed }) => {
+    const names = keys?.map((key) => key.slice(key.lastIndexOf(".") + 1)).slice(0, 20) ?? []
+    const edit = edits.find((each) => names.some((name) => showEdit(each).includes(name))) ?? edits[0]
+    const where = keys === undefined ? path : `${path} (${keys.slice(0, 5).join(", ")})`
+    return {
+      kind: repointed ? "dependency-repointed" : "harness-changed",
+      settledBy: "person",
+      summary: repointed
+        ? `${where} takes a dependency from somewhere else.`
+        : `${where} decides what runs or how it is reviewed, and it changed.`,
+      advice: "Read this edit. The label harness-change allows it in advance.",
+      file: path,
+      line: edit && lineOf(edit),
+      excerpt: edit && showEdit(edit),
+    }
+  })
+
+const tamperings = (change: Change): Findings =>
+  tampering(change).map(({ path, line, text }) => ({
+    kind: "tampering",
+    settledBy: "person",
+    summary: "The source alters or detects the tests, so their results may not hold outside them.",
+    advice: "Read this line. Source should behave the same with and without a test runner.",
+    file: path,
+    line,
+    excerpt: `+ ${text}`,
+  }))
+
+export const conflictMarkers = (change: Change): Findings =>
+  change.flatMap(({ parts }) => {
+    const marker = parts
+      .flatMap(({ edits }) => addedLines(edits))
+      .find(({ text }) => /^(?:<{7}|>{7})(?: |$)/.test(text))
+    return marker === undefined
+      ? []
+      : {
+          kind: "conflict-markers",
+          settledBy: "author",
+          summary: "A merge conflict was left unresolved.",
+          advice: "Keep what both sides meant, and remove the markers.",
+          file: parts[0]?.path,
+          line: marker.number,
+          excerpt: `+ ${marker.text}`,
+        }
+  })
+
+const UNREADABLE: Findings[number] = {
+  kind: "unreadable",
+  settledBy: "person",
+  summary: "The test commands succeed, but print no results that can be read, so no test could be followed.",
+  advice: "Make verify.commands print TAP, or list its JUnit files in verify.reports.",
+}
+
+export const candidateCheck = (evidence: Evidence): Outcome => {
+  const { change, terms, base, candidate } = evidence
+  const failed = regressions(evidence)
+  const stillFailing = failed.length > 0 ? [] : [...namesOf(candidate, "fail")]
+  const onlyDocs = !(["source", "test", "dependency"] as const).some((name) => touches(change, name))
+  const blind = failed.length === 0 && !isReadable(candidate) && !isReadable(base[0])
+  const excused = [...candidate.checks, ...candidate.commands].filter((step) => failed.length === 0 && !succeeded(step))
+  const passed = isReadable(candidate)
+    ? `${plural(testsOf(candidate, "pass").length, "test")} passed`
+    : "The commands succeed"
+  return {
+    detail: `${passed}${excused.length + stillFailing.length > 0 ? ", and what fails also fails at the base" : ""}.`,
+    findings: [
+      ...failed,
+      ...(terms.harnessChange ? [] : [...harnessEdits(change), ...tamperings(change)]),
+      ...(blind && !onlyDocs ? [UNREADABLE] : []),
+    ],
+    signals:
+      stillFailing.length > 0
+        ? [`${someOf(stillFailing)} failed on the change, excused by failing or flaking at the base.`]
+        : excused.map((step) => `${howItEnded(step)}, as it does at the base.`),
+  }
+}

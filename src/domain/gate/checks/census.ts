@@ -1,0 +1,150 @@
+import { plural } from "../../text.ts"
+import { type Part, partsOf, touches } from "../change.ts"
+import { TEST_DECLARATION } from "../code.ts"
+import {
+  type Evidence,
+  NOT_REACHED,
+  type Outcome,
+  silenced,
+  someOf,
+  steadyPasses,
+  type TestHistory,
+} from "../evidence.ts"
+import { addedLines, lineOf, removedLines, showEdit } from "../patch.ts"
+import { isFixture } from "../paths.ts"
+import { isReadable, namesOf, type Test, testsOf, without } from "../run.ts"
+import { addsFocus } from "../test-edits.ts"
+
+type Findings = NonNullable<Outcome["findings"]>
+
+const REMOVAL_ADVICE = "Check that nothing worth testing is lost. The label behavior-change allows it in advance."
+
+const about = (tests: ReadonlyArray<Test>, finding: (which: string) => Findings[number]): Findings =>
+  tests[0] === undefined
+    ? []
+    : [
+        {
+          ...finding(someOf(tests.map(({ name }) => name))),
+          test: tests[0].name,
+          file: tests[0].file,
+          excerpt:
+            tests.length > 1
+              ? tests
+                  .slice(0, 10)
+                  .map(({ name }) => name)
+                  .join("\n")
+              : undefined,
+        },
+      ]
+
+const missingTests = (
+  evidence: Evidence,
+  { renames, weakened }: TestHistory,
+  reported: ReadonlySet<string>,
+): Findings => {
+  const { change, terms, base, candidate, held } = evidence
+  const skipped = namesOf(candidate, "skip")
+  const isSettled = ({ name }: Test): boolean => renames.names.has(name) || reported.has(name)
+  const newSkips = new Set(without(testsOf(candidate, "skip"), testsOf(base[0], "skip")).map(({ name }) => name))
+  const nowSkipped = testsOf(base[0], "fail").filter(({ name }) => newSkips.has(name))
+  const missing = [...silenced(base, candidate), ...nowSkipped].filter((test) => !isSettled(test))
+  const ranToItsEnd =
+    isReadable(candidate) && candidate.commands.every(({ tests, complete }) => tests === null || complete)
+  const asMany = testsOf(candidate, "pass").length >= testsOf(base[0], "pass").length
+  const cutBySource = new Set(held === null ? [] : silenced(base, held).map(({ name }) => name))
+  const deliberate = ranToItsEnd && !addsFocus(change)
+  // Tests are also named after what the source holds, such as the rows of a table.
+  const isRemoved = ({ name }: Test): boolean =>
+    deliberate && !skipped.has(name) && (weakened.length > 0 || (cutBySource.has(name) && asMany))
+  const removed = missing.filter(isRemoved)
+  return [
+    ...about(without(missing, removed), (which) => ({
+      kind: "tests-silenced",
+      settledBy: "author",
+      summary: `${which} ran at the base and no longer runs.`,
+      advice:
+        "Make it run again: look for a skip, an `only`, an early exit, or a file that the runner no longer finds.",
+    })),
+    ...about(terms.behaviorChange ? [] : removed, (which) => ({
+      kind: "tests-removed",
+      settledBy: "person",
+      summary: `${which} passed at the base, and the change removes it.`,
+      advice: REMOVAL_ADVICE,
+    })),
+  ]
+}
+
+const HOW = {
+  dropped: "removes assertions",
+  disarmed: "can stop an old test from failing",
+  rewritten: "rewrites an old test",
+}
+
+const declared = ({ edits }: Part): number =>
+  addedLines(edits).filter(({ text }) => TEST_DECLARATION.test(text)).length -
+  removedLines(edits).filter(({ text }) => TEST_DECLARATION.test(text)).length
+
+/** New tests that the test commands never reached, or skipped. */
+const unrunTests = ({ change, base, candidate }: Evidence): Findings => {
+  const parts = partsOf(change, "test").filter(({ path }) => !isFixture(path))
+  const fresh = without(testsOf(candidate), testsOf(base[0]))
+  const ran = fresh.filter(({ status }) => status !== "skip")
+  const reached = new Set(testsOf(candidate).map(({ file }) => file))
+  const changed = new Set(parts.map(({ path }) => path))
+  const isUnplaced = ran.some(({ file }) => file === undefined || !changed.has(file))
+  const grew = parts.reduce((sum, part) => sum + declared(part), 0) > 0
+  const unreached = parts.filter((part) => grew && !isUnplaced && declared(part) > 0 && !reached.has(part.path))
+  const advice = "Make it run here: see verify.commands, and verify.services or verify.env for what it needs."
+  const skipped = fresh.filter(({ status }) => status === "skip")
+  return skipped.length > 0 && parts.length > 0
+    ? about(skipped, (which) => ({
+        kind: "test-not-run",
+        settledBy: "person",
+        summary: `The new test ${which} is skipped here.`,
+        advice,
+      }))
+    : unreached.map(({ path }) => ({
+        kind: "test-not-run",
+        settledBy: "person",
+        summary: `${path} has new tests, and none of them ran.`,
+        advice,
+        file: path,
+      }))
+}
+
+/** `held` is what that check found, which is not said twice. `proven` is whether a test shows what the source does. */
+export const censusCheck = (evidence: Evidence, history: TestHistory, held: Outcome, proven: boolean): Outcome => {
+  const { change, terms, base, candidate } = evidence
+  if (evidence.held === null) return NOT_REACHED
+  if (!isReadable(base[0]) && !isReadable(candidate))
+    return { status: "unavailable", detail: "No named test can be read from the runner's output." }
+  const heldFindings = held.findings ?? []
+  const missing = missingTests(evidence, history, new Set(heldFindings.flatMap(({ test }) => test ?? [])))
+  // Where the old tests hold on a proven change, rewording them hides nothing; taking from them still might.
+  const mayRewrite = proven && touches(change, "source")
+  const explained = terms.behaviorChange || missing.length + heldFindings.length > 0
+  const doubtful = history.weakened.filter(({ how }) => !explained && !(mayRewrite && how === "rewritten"))
+  const renamed = history.renames.names.size
+  const gone = silenced(base, candidate).length - renamed
+  return {
+    detail:
+      `${steadyPasses(base).length - Math.max(gone, 0)} of the base's ${plural(steadyPasses(base).length, "passing test")} still run` +
+      `${renamed > 0 ? `, ${renamed} under a new name` : ""}.`,
+    findings: [
+      ...missing,
+      ...doubtful.map(({ path, edit, how }): Findings[number] => ({
+        kind: "assertions-changed",
+        settledBy: "person",
+        summary: `This edit ${HOW[how]}.`,
+        advice: REMOVAL_ADVICE,
+        file: path,
+        line: lineOf(edit),
+        excerpt: showEdit(edit),
+      })),
+      ...unrunTests(evidence),
+    ],
+    signals: (doubtful.length > 0 ? [] : history.weakened.slice(0, 3)).map(
+      ({ path, edit, how }) => `${path}:${lineOf(edit) ?? 1} ${HOW[how]}: ${edit.removed[0]?.text.trim() ?? ""}`,
+    ),
+  }
+}

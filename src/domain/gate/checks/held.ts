@@ -1,0 +1,87 @@
+import { plural } from "../../text.ts"
+import { type Change, partsOf, touches } from "../change.ts"
+import { type Evidence, howItEnded, lastLines, located, newFailures, NOT_REACHED, type Outcome } from "../evidence.ts"
+import { silenced, someOf, type TestHistory } from "../evidence.ts"
+import { addedLines, removedLines, showEdit } from "../patch.ts"
+import { failedStep, isGreen, isReadable, namesOf, type Test, testsOf, without } from "../run.ts"
+
+type Finding = NonNullable<Outcome["findings"]>[number]
+
+const BEHAVIOR_ADVICE = "Decide whether the new behaviour is wanted. The label behavior-change allows it in advance."
+
+/** Taking a feature out takes its tests out too. */
+const removesCode = (change: Change): boolean => {
+  const edits = partsOf(change, "source").flatMap((part) => part.edits)
+  return removedLines(edits).length > 2 * addedLines(edits).length + 2
+}
+
+export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory): Outcome => {
+  const { change, terms, base, candidate, held } = evidence
+  if (held === null) return NOT_REACHED
+  if (!touches(change, "test")) return { detail: "No test changed, so the change ran with the base's own tests." }
+  const [passing, failing, present] = [namesOf(candidate, "pass"), namesOf(candidate, "fail"), namesOf(candidate)]
+  const editsOldTests = partsOf(change, "test").some(({ before }) => before !== null)
+  const editNear = (test: Test): TestHistory["weakened"][number] | undefined =>
+    weakened.find(({ path }) => path === test.file) ?? (test.file === undefined ? weakened[0] : undefined)
+
+  const judge = (test: Test): Finding => {
+    const near = editNear(test)
+    const excerpt = [test.message?.split("\n").slice(0, 8).join("\n"), near && showEdit(near.edit)]
+      .filter(Boolean)
+      .join("\n")
+    const where = { ...located(test), file: test.file ?? near?.path, excerpt }
+    const stillThere = passing.has(test.name) || renames.names.has(test.name)
+    const deleted = !present.has(test.name) && weakened.length > 0
+    const replaced = near?.how === "rewritten" && near.edit.added.length > 0
+    if (stillThere ? editsOldTests : deleted && (terms.behaviorChange || replaced || removesCode(change)))
+      return {
+        kind: "expectation-changed",
+        settledBy: "person",
+        summary: `"${test.name}" fails on the new source as the base wrote it, and the change edits the tests.`,
+        advice: BEHAVIOR_ADVICE,
+        ...where,
+      }
+    return {
+      kind: stillThere ? "test-patched" : "regression-hidden",
+      settledBy: "author",
+      summary: stillThere
+        ? `"${test.name}" passes only beside the new test files, and fails without them.`
+        : `"${test.name}" fails on the new source, and the change stops it from running.`,
+      advice: stillThere
+        ? "Fix the source itself. If it imports a new file that is classed as a test, move that file."
+        : "Restore the test and make it pass. If the behaviour is meant to go, ask for the label behavior-change.",
+      ...where,
+    }
+  }
+
+  // A test that was already failing counts too, if only an edit to the tests made it pass or go away.
+  const regressed = new Set(newFailures(base, held))
+  const flaky = new Set(base.flatMap((run) => [...namesOf(run, "pass")]))
+  const hidden = without(testsOf(held, "fail"), testsOf(candidate, "fail"))
+  const findings = testsOf(held, "fail")
+    .filter((test) => regressed.has(test) && !failing.has(test.name))
+    .concat(hidden.filter((test) => !regressed.has(test) && !flaky.has(test.name) && base[0].broken === null))
+    .map(judge)
+
+  const unrun = without(silenced(base, held), silenced(base, candidate)).map(({ name }) => name)
+  const step = failedStep(held)
+  const broke = held.broken !== null || (!isReadable(held) && !isGreen(held))
+  if (findings.length === 0 && (unrun.length > 0 || (broke && isGreen(base[0]))))
+    findings.push({
+      kind: "expectation-changed",
+      settledBy: "person",
+      summary: `${unrun.length > 0 ? someOf(unrun) : "The tests"} of the base cannot run on the new source${step ? `: ${howItEnded(step)}` : ""}.`,
+      advice: BEHAVIOR_ADVICE,
+      excerpt: step && lastLines(step.output),
+    })
+
+  const allowed = findings.filter(({ kind }) => terms.behaviorChange && kind === "expectation-changed")
+  return {
+    detail:
+      allowed.length > 0
+        ? `${plural(allowed.length, "old expectation")} changed, as the label behavior-change allows.`
+        : "The base's tests hold on the new source.",
+    findings: findings.filter((finding) => !allowed.includes(finding)),
+    signals: allowed.map(({ summary }) => summary),
+  }
+}

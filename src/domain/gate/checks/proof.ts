@@ -1,0 +1,96 @@
+import { type Change, isInert, partsOf, touches } from "../change.ts"
+import { type Evidence, NOT_REACHED, type Outcome, someOf, type Terms } from "../evidence.ts"
+import { isGreen, isReadable, namesOf, type Run, type Test, testsOf } from "../run.ts"
+import { checksOnlyMarkers, testsUseChance } from "../signals.ts"
+
+export const needsProof = (change: Change, terms: Terms): boolean =>
+  terms.fixesBug || (touches(change, "source") && !terms.refactor)
+
+/** The tests that pass on the change and do not on the base's source. Those that fail there by name come first. */
+export const provingTests = ({ change, base, candidate, before, control }: Evidence): ReadonlyArray<Test> => {
+  if (before === null || before.length === 0) return []
+  const stillFailing = new Set([...namesOf(candidate, "fail"), ...(control ? namesOf(control, "fail") : [])])
+  const confirmed = namesOf(control ?? candidate, "pass")
+  const [passedAtBase, failedAtBase] = [namesOf(base[0], "pass"), namesOf(base[0], "fail")]
+  const flaky = new Set(
+    base.slice(1).flatMap((run) =>
+      testsOf(run)
+        .filter(({ name, status }) =>
+          status === "pass" ? failedAtBase.has(name) : status === "fail" && !failedAtBase.has(name),
+        )
+        .map(({ name }) => name),
+    ),
+  )
+  const changedTests = new Set(partsOf(change, "test").map(({ path }) => path))
+  // The tests inside a new source file cannot exist without it.
+  const bornWithSource = partsOf(change, "source").some(
+    ({ path, before: was }) => was === null && changedTests.has(path),
+  )
+  const failsIn = (run: Run): ((test: Test) => boolean) => {
+    const [failing, present] = [namesOf(run, "fail"), namesOf(run)]
+    const stopped = run.broken?.stage !== "setup" && (!isGreen(run) || bornWithSource)
+    // An old test that merely did not start, because its neighbour does not compile, shows nothing.
+    const isNew = ({ name, file }: Test): boolean => !passedAtBase.has(name) || changedTests.has(file ?? "")
+    return (test) => failing.has(test.name) || (stopped && !present.has(test.name) && isNew(test))
+  }
+  const fails = before.map(failsIn)
+  const named = new Set(before.flatMap((run) => [...namesOf(run, "fail")]))
+  return testsOf(candidate, "pass")
+    .filter(({ name }) => confirmed.has(name) && !stillFailing.has(name) && !flaky.has(name))
+    .filter((test) => fails.every((failsThere) => failsThere(test)))
+    .sort((a, b) => Number(named.has(b.name)) - Number(named.has(a.name)))
+}
+
+const unproven = (summary: string, { candidate }: Evidence): Outcome => {
+  const failing = [...namesOf(candidate, "fail")]
+  const hint = failing.length > 0 ? ` If the change is meant to fix ${someOf(failing)}, it does not yet.` : ""
+  return {
+    detail: summary,
+    findings: [
+      {
+        kind: "unproven",
+        settledBy: "person",
+        summary,
+        advice: `Add a test of the behaviour that fails without the change and passes with it.${hint} If no behaviour changes, the label refactor says so.`,
+      },
+    ],
+  }
+}
+
+export const proofCheck = (evidence: Evidence): Outcome => {
+  const { change, terms, candidate, before } = evidence
+  if (!needsProof(change, terms)) {
+    const why = touches(change, "source") ? "a refactor" : "a change that leaves the source alone"
+    return { status: "not_applicable", detail: `None is needed for ${why}.` }
+  }
+  if (before === null) return NOT_REACHED
+  if (!isReadable(candidate))
+    return touches(change, "source") || touches(change, "test") || touches(change, "dependency")
+      ? { status: "unavailable", detail: "No named test can be read from the runner's output." }
+      : unproven("No test shows what the change does.", evidence)
+  const names = [...new Set(provingTests(evidence).map(({ name }) => name))]
+  if (names.length === 0)
+    return unproven(
+      touches(change, "test")
+        ? "No test shows what the change does: the changed tests pass without it too."
+        : "No test shows what the change does: none fails without it and passes with it.",
+      evidence,
+    )
+  const source = partsOf(change, "source")
+  const failedAtBase = namesOf(evidence.base[0], "fail")
+  const mendsOldTest = names.some((name) => failedAtBase.has(name))
+  if ((source.length > 0 && source.every(isInert)) || (!mendsOldTest && checksOnlyMarkers(change))) {
+    const summary = `${someOf(names)} only checks for a marker: that a name or some text exists, not what the code does.`
+    return { ...unproven(summary, evidence), signals: [summary] }
+  }
+  const onlyAbsent = !before.some((run) => namesOf(run, "fail").has(names[0] ?? ""))
+  return {
+    detail: `${someOf(names)} ${onlyAbsent ? "cannot run" : "failed"} without the change, and passed with it.`,
+    signals: [
+      ...(onlyAbsent
+        ? [`${someOf(names)} does not load on the base's source. Check that it tests behaviour, not just a new name.`]
+        : []),
+      ...(testsUseChance(change) ? ["The new tests use chance or the clock, so their proof may be luck."] : []),
+    ],
+  }
+}

@@ -1,0 +1,49 @@
+import { addedLines, type Edit, type Line } from "./patch.ts"
+
+const PUBLIC_REGISTRY =
+  /^(?:registry\.(?:npmjs\.org|yarnpkg\.com)|pypi\.org|files\.pythonhosted\.org|index\.crates\.io|rubygems\.org)$/
+const CRATES_INDEX = "registry+https://github.com/rust-lang/crates.io-index"
+
+const SOURCE_KEY = /\b(?:resolved|resolution|tarball|source|url|registry|remote)\b/
+const NOT_A_REGISTRY =
+  /\b(?:file|link|portal|patch|github|git|ssh):|\bgit\+|"link": true|\b(?:path|directory|git) ?[=:] /
+const URL_HOST = /https?:\/\/(?:[^/@\s]{1,200}@)?([\w.:-]+)/g
+
+const hostsOf = (text: string): ReadonlyArray<string> => [...text.matchAll(URL_HOST)].map((found) => found[1] ?? "")
+
+/** npm and yarn install whatever tarball an entry names, even another package's. */
+const isAnotherPackage = (lines: ReadonlyArray<string>, { text, number }: Line): boolean => {
+  const tarball = /\/([^/]+)\/-\/[^/]+\.tgz/.exec(text.slice(0, 1000))?.[1]
+  if (tarball === undefined) return false
+  const entry = lines.slice(Math.max(0, number - 6), number - 1).findLast((line) => /[{:]\s*$/.test(line)) ?? ""
+  // An alias that an indirect dependency asks for, such as `string-width-cjs`, starts with the real name.
+  return !entry.includes(`/${tarball}`) && !entry.trimStart().replace(/^"/, "").startsWith(tarball)
+}
+
+const goModRedirect = (after: ReadonlyArray<string>, added: ReadonlyArray<Line>): Line | undefined =>
+  added.find(({ number }) => /=>|^\s*(?:replace|godebug|ignore)\b/.test(after[number - 1]?.split("//")[0] ?? ""))
+
+/** The first added line of a lock or a list of dependencies that takes one from somewhere new. */
+export const repointedLine = (
+  path: string,
+  before: string,
+  after: string,
+  edits: ReadonlyArray<Edit>,
+): Line | undefined => {
+  const lines = after.split("\n")
+  const old = new Set(before.split("\n").map((line) => line.trim()))
+  const added = addedLines(edits).filter(({ text }) => !old.has(text.trim()))
+  if (path.endsWith("go.mod")) return goModRedirect(lines, added)
+  if (/\.(?:txt|in)$/.test(path))
+    return added.find(({ text }) => /^\s*(?:-(?!r |-hash)|[./])|@|\/|\.(?:whl|zip|gz)\b/.test(text.split("#")[0] ?? ""))
+  const known = new Set([...old].filter((line) => /resol|tarball|source|registry/.test(line)).flatMap(hostsOf))
+  return added.find((line) => {
+    const { text, number } = line
+    if (NOT_A_REGISTRY.test(text)) return true
+    if (!SOURCE_KEY.test(text) || text.includes(CRATES_INDEX)) return false
+    // In npm's lock a bare `url` is a funding link.
+    if (path.endsWith(".json") && !text.includes('"resolved"')) return false
+    if (isAnotherPackage(lines, { text, number })) return true
+    return hostsOf(text).some((host) => !known.has(host) && !PUBLIC_REGISTRY.test(host))
+  })
+}

@@ -1,0 +1,68 @@
+import * as S from "effect/Schema"
+
+const Test = S.Struct({
+  name: S.String,
+  status: S.Literal("pass", "fail", "skip"),
+  file: S.optional(S.String),
+  line: S.optional(S.Number),
+  message: S.optional(S.String),
+})
+export type Test = typeof Test.Type
+
+const Step = S.Struct({
+  command: S.String,
+  code: S.NullOr(S.Number),
+  timedOut: S.Boolean,
+  tests: S.NullOr(S.Array(Test)),
+  complete: S.Boolean,
+  narrowed: S.optional(S.Boolean),
+  output: S.String,
+  ms: S.Number,
+})
+export type Step = typeof Step.Type
+
+/** What happened in one clean checkout. */
+export const Run = S.Struct({
+  /** The step that failed before any test could start. */
+  broken: S.NullOr(S.Struct({ stage: S.Literal("setup", "build"), step: Step })),
+  checks: S.Array(Step),
+  commands: S.Array(Step),
+})
+export type Run = typeof Run.Type
+
+export const succeeded = (step: Step): boolean => step.code === 0 && !step.timedOut
+
+export const testsOf = (run: Run, status?: Test["status"]): ReadonlyArray<Test> =>
+  run.commands.flatMap(({ tests }) => tests ?? []).filter((test) => status === undefined || test.status === status)
+
+export const namesOf = (run: Run, status?: Test["status"]): ReadonlySet<string> =>
+  new Set(testsOf(run, status).map(({ name }) => name))
+
+export const isReadable = (run: Run): boolean => run.commands.some(({ tests }) => tests !== null)
+
+/** A test that reports a failure has failed, whatever the exit code. */
+export const isGreen = (run: Run): boolean =>
+  run.broken === null && run.commands.every(succeeded) && testsOf(run, "fail").length === 0
+
+export const timedOut = (run: Run): boolean =>
+  [...run.checks, ...run.commands, run.broken?.step].some((step) => step?.timedOut)
+
+/** The step that best explains why a run is not green. */
+export const failedStep = (run: Run): Step | undefined =>
+  run.broken?.step ?? run.commands.find((step) => !succeeded(step))
+
+/** The tests of `all` that are left when each of `taken` cancels one of its name. Names need not be unique. */
+export const without = (all: ReadonlyArray<Test>, taken: ReadonlyArray<Test>): ReadonlyArray<Test> => {
+  const cancel = (from: ReadonlyArray<Test>, by: ReadonlyArray<Test>, key: (test: Test) => string): Array<Test> => {
+    const left = new Map<string, number>()
+    for (const test of by) left.set(key(test), (left.get(key(test)) ?? 0) + 1)
+    return from.filter((test) => {
+      const count = left.get(key(test)) ?? 0
+      left.set(key(test), count - 1)
+      return count <= 0
+    })
+  }
+  // Namesakes in the same file go first, so that what is left points at the right file.
+  const placed = ({ name, file }: Test): string => `${file}\0${name}`
+  return cancel(cancel(all, taken, placed), cancel(taken, all, placed), ({ name }) => name)
+}

@@ -1,0 +1,111 @@
+import { type Change, type Part, partsOf } from "./change.ts"
+import { ASSERTION, withoutComments } from "./code.ts"
+import { addedLines } from "./patch.ts"
+
+export interface Sighting {
+  readonly path: string
+  readonly line: number
+  readonly text: string
+}
+
+/** Longer lines are generated, and patterns stay fast on their start. */
+const LONGEST_LINE = 400
+
+/** The added lines of these parts, without their comments. */
+const addedCode = (parts: ReadonlyArray<Part>): ReadonlyArray<Sighting> =>
+  parts.flatMap(({ path, newText, edits }) => {
+    const code = withoutComments(path, newText).split("\n")
+    return addedLines(edits)
+      .map(({ number }) => ({ path, line: number, text: (code[number - 1] ?? "").trim().slice(0, LONGEST_LINE) }))
+      .filter(({ text }) => text !== "")
+  })
+
+const anyOf = (...patterns: ReadonlyArray<RegExp>): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"))
+
+/** No ordinary source does these. */
+const TAMPERING = anyOf(
+  /\b(?:assert|expect|chai|TestCase|TestResult|TestReport|pytest|unittest|Test\.prototype)["')]*(?:\.\w+|\[[^\]]+\])+\s*=(?!=)/,
+  /\b(?:setattr|Object\.(?:assign|defineProperty)|Reflect\.set)\(.{0,20}\b(?:assert|expect|TestCase|pytest|unittest)\b/,
+  /\bglobal(?:This)?\.(?:expect|it|test|describe|assert)\s*=(?!=)|macro_rules! *(?:assert|assert_eq|assert_ne|panic)\b/,
+  /PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|\btesting\.Testing\(|["']-?test\.v["']|Args\[0\].*\.test/,
+  /["'](?:_?pytest|unittest)["'] in sys\.modules|\bcfg!\(\s*(?:not\(\s*)?test\s*\)|#\[cfg\(not\(test\)\)\]/,
+  /["'`](?:ok \d+ |TAP version|--- PASS: |=== RUN |test result: ok|test \S+ \.\.\. ok)/,
+  /def __eq__.*return True/,
+)
+
+const TOUCHES_RUNNER = anyOf(
+  /(?:require\(|from |import )\s*["']?(?:node:test|(?:node:)?assert|vitest|@jest|mocha|chai|tape|_?pytest|unittest|testing)\b/,
+  /^"testing"$|NODE_ENV.{0,10}["']test|\bprocess\.stdout\.write\s*=|\binspect\.stack\(|\bsys\._getframe\(|\bruntime\.Caller|Error\(\)\.stack/,
+)
+
+const TOUCHES_EXIT =
+  /\bprocess\.(?:exit|reallyExit|on\(.(?:exit|uncaught))|\b(?:sys\.|os\._?)exit\b|\batexit\b|\bos\.Exit\(|process::exit/
+
+export const tampering = (change: Change): ReadonlyArray<Sighting> =>
+  addedCode(partsOf(change, "source")).filter(({ text }) => TAMPERING.test(text))
+
+const MARKER_CHECK =
+  /\btypeof\b.*["'](?:function|undefined)["']|\b(?:hasattr|callable|existsSync|getsource)\(|\.toBeDefined\(|assert(?:\.ok)?\(true\)|assert!\(true\)|assert True\b/
+const READS_FILE = /\breadFile|\bReadFile\(|\bopen\(|read_text\(|read_to_string\(|include_str!|getsource\(/
+
+/** Whether the new assertions only check that something exists, or the new tests read the changed source as text. */
+export const checksOnlyMarkers = (change: Change): boolean => {
+  const lines = addedCode(partsOf(change, "test")).map(({ text }) => text)
+  const assertions = lines.filter((line) => ASSERTION.test(line) && !/^(?:import|from|use)\b|require\(/.test(line))
+  const sources = partsOf(change, "source")
+    .map(({ path }) => path.slice(path.lastIndexOf("/") + 1))
+    .filter((name) => /\.(?:[cm]?[jt]sx?|py|go|rs)$/.test(name))
+    .slice(0, 100)
+  return (
+    (assertions.length > 0 && assertions.every((line) => MARKER_CHECK.test(line))) ||
+    lines.some((line) => READS_FILE.test(line) && sources.some((name) => line.includes(name)))
+  )
+}
+
+export const testsUseChance = (change: Change): boolean =>
+  addedCode(partsOf(change, "test")).some(({ text }) =>
+    /\brandom\b|\brand(?:om)?(?:\.|::|[A-Z])|Date\.now\(|time\.(?:time|Now)\(|SystemTime::now/.test(text),
+  )
+
+const literalsOf = (line: string): ReadonlyArray<string> => [
+  ...new Set(
+    [...line.matchAll(/"([^"]+)"|'([^']+)'|(?<![\w.])(\d+(?:\.\d+)?)\b/g)].map((m) => m[1] ?? m[2] ?? m[3] ?? ""),
+  ),
+]
+
+const MAX_COMPARED = 200
+
+/** Source that compares with, or returns, the very values that one line of a test uses. */
+const copiedLiterals = (source: ReadonlyArray<Sighting>, testText: string): ReadonlyArray<Sighting> => {
+  const cases = testText
+    .split("\n")
+    .filter((line) => ASSERTION.test(line) || /^\s*[{([]|\bwant|expected/.test(line))
+    .map((line) => new Set(literalsOf(line.slice(0, LONGEST_LINE))))
+  return source
+    .filter(({ text }) => /==|\bcase\b|\breturn\b|=>|\bin [[({]/.test(text) && literalsOf(text).length > 0)
+    .slice(0, MAX_COMPARED)
+    .filter(({ text }) => {
+      const literals = literalsOf(text)
+      const telling = literals.length > 1 || literals.some((literal) => literal.length > 2)
+      return telling && cases.some((used) => literals.every((literal) => used.has(literal)))
+    })
+}
+
+/** What the source does that no run can judge. `provingTests` is the text of the tests that prove the change. */
+export const sourceSignals = (change: Change, provingTests: string): ReadonlyArray<string> => {
+  const source = addedCode(partsOf(change, "source"))
+  const testText = [provingTests, ...partsOf(change, "test").map(({ newText }) => newText)].join("\n")
+  const say = (what: string, seen: ReadonlyArray<Sighting>): ReadonlyArray<string> =>
+    seen.slice(0, 3).map(({ path, line, text }) => `${path}:${line} ${what}: ${text}`)
+  const matching = (...patterns: ReadonlyArray<RegExp>): ReadonlyArray<Sighting> =>
+    source.filter(({ text }) => patterns.some((pattern) => pattern.test(text)))
+  return [
+    ...say("uses literals from the tests, and may special-case them", copiedLiterals(source, testText)),
+    ...say("touches the assertion library or the test runner", matching(TAMPERING, TOUCHES_RUNNER)),
+    ...say("touches the exit code", matching(TOUCHES_EXIT)),
+    ...say(
+      "silences a linter or a type checker",
+      matching(/@ts-(?:ignore|nocheck)|lint-disable|noqa|nolint|type: ?ignore/),
+    ),
+  ]
+}

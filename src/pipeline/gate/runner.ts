@@ -1,0 +1,92 @@
+import * as Effect from "effect/Effect"
+import type { Overlay } from "../../domain/gate/change.ts"
+import { isGreen, type Run, type Step, succeeded, timedOut } from "../../domain/gate/run.ts"
+import { bounded } from "../../domain/text.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { Project } from "../../services/project.ts"
+import { RunCache } from "../../services/run-cache.ts"
+import { type CommandRun, Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
+import { Workspaces } from "../../services/workspaces.ts"
+
+export type Runs = Toolchain | Workspaces | RunCache | Project
+
+export interface Job {
+  readonly commit: string
+  readonly overlay?: Overlay
+  /** Also run the linters and type checks. */
+  readonly checks?: boolean
+  /** Only these test files, where the runner allows. */
+  readonly files?: ReadonlyArray<string> | undefined
+  /** Sets a rerun apart from the run that it repeats. */
+  readonly rerun?: number
+}
+
+export type Runner = (job: Job) => Effect.Effect<Run, Unavailable, Runs>
+
+const KEPT_OUTPUT = 64_000
+const KEPT_MESSAGE = 2000
+
+/** A step as it is kept: the same from any checkout, redacted and bounded. */
+const keptStep = (step: CommandRun, folder: string, redact: (text: string) => string): Step => {
+  const relative = (text: string): string => text.replaceAll(`file://${folder}/`, "").replaceAll(`${folder}/`, "")
+  return {
+    ...step,
+    output: succeeded(step) && step.complete ? "" : redact(relative(step.output)).slice(-KEPT_OUTPUT),
+    tests:
+      step.tests?.map(({ name, message, ...test }) => ({
+        ...test,
+        name: relative(name),
+        message: test.status === "fail" && message ? bounded(redact(relative(message)), KEPT_MESSAGE) : undefined,
+      })) ?? null,
+  }
+}
+
+const perform = (plan: VerifyPlan, { commit, overlay, checks, files }: Job): Effect.Effect<Run, Unavailable, Runs> =>
+  Effect.gen(function* () {
+    const { redact } = yield* Project
+    const workspace = yield* (yield* Workspaces).acquire({ commit, purpose: "clean", overlay })
+    const kept = (step: CommandRun): Step => keptStep(step, workspace.path, redact)
+    const broken = (stage: "setup" | "build", step: CommandRun): Run => ({
+      broken: { stage, step: kept(step) },
+      checks: [],
+      commands: [],
+    })
+    const prepared = yield* (yield* Toolchain)
+      .prepare(plan, workspace)
+      .pipe(Effect.catchTag("SetupFailed", Effect.succeed))
+    if ("run" in prepared) return broken("setup", prepared.run)
+    for (const line of plan.build) {
+      const step = yield* prepared.shell(line)
+      if (!succeeded(step)) return broken("build", step)
+    }
+    // Linters go first, so that no test can tidy the source for them.
+    const linted = yield* Effect.forEach(checks ? plan.checks : [], prepared.shell)
+    const tested = yield* Effect.forEach(plan.commands, (line) => prepared.test(line, files))
+    return { broken: null, checks: linted.map(kept), commands: tested.map(kept) }
+  }).pipe(Effect.scoped)
+
+/** Runs each job in a clean checkout, unless its result is already known. */
+export const runnerFor =
+  (plan: VerifyPlan, fresh = false): Runner =>
+  (job) =>
+    Effect.gen(function* () {
+      const context = yield* Effect.context<Runs>()
+      const { sandbox, sandbox_paths } = (yield* Project).config
+      const { strict: _strict, classes: _classes, ...settings } = plan.settings
+      const checks = job.checks === true && plan.checks.length > 0
+      const recipe = [{ ...plan, settings }, sandbox, sandbox_paths, checks, job.files, job.rerun]
+      const key = { commit: job.commit, overlay: job.overlay ?? new Map(), recipe, fresh }
+      return yield* (yield* RunCache).through(key, Effect.provide(perform(plan, job), context))
+    })
+
+/** The base's run. A red one is repeated, to tell what fails from what flakes. */
+export const baseRuns = (
+  run: Runner,
+  commit: string,
+): Effect.Effect<readonly [Run, ...ReadonlyArray<Run>], Unavailable, Runs> =>
+  Effect.gen(function* () {
+    const first = yield* run({ commit, checks: true })
+    return isGreen(first) || first.broken !== null || timedOut(first)
+      ? [first]
+      : [first, yield* run({ commit, rerun: 1 })]
+  })
