@@ -27,7 +27,9 @@ export const branchMoved = (branch: string): Unavailable =>
 export class Journal extends Context.Tag("school-core/Journal")<
   Journal,
   {
-    /** Takes in other runners' state, and checkpoints and pushes ours. A push that fails is kept for the next time. */
+    /** Takes in other runners' state. It pushes nothing and moves no local branch. */
+    readonly refresh: Effect.Effect<void, Unavailable>
+    /** Takes in other runners' state, and checkpoints and pushes ours. If it fails, ours is kept for the next time. */
     readonly sync: Effect.Effect<void, BadInput | Unavailable>
     readonly index: Effect.Effect<ReadonlyArray<RouteSummary>, BadInput | Unavailable>
     readonly read: (beads: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Route>, BadInput | Unavailable>

@@ -42,6 +42,7 @@ const journalOver = ({ routes, branches, leases }: MemoryState): Journal["Type"]
     return route
   }
   return {
+    refresh: Effect.void,
     sync: Effect.void,
     index: Effect.sync(index),
     read: (beads) => Effect.sync(() => beads.flatMap((bead) => routes.get(bead) ?? [])),

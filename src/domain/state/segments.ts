@@ -1,0 +1,79 @@
+import type { RouteEvent } from "../route/events.ts"
+import { fold } from "../route/fold.ts"
+import type { Route } from "../route/route.ts"
+
+/** One append to an issue's journal. It never changes, so two copies of a journal merge as the union of their segments. */
+export interface Segment {
+  readonly id: string
+  /** The segment that its writer saw last. Null for the first. */
+  readonly after: string | null
+  readonly issue: string
+  /** Null where it has no events. */
+  readonly bead: string | null
+  readonly events: ReadonlyArray<RouteEvent>
+  /** Capture refs that have passed the secrets check, and are pushed with it. */
+  readonly captures?: ReadonlyArray<string>
+}
+
+export interface History {
+  readonly head: string | null
+  /** By bead, oldest first. */
+  readonly routes: ReadonlyMap<string, Route>
+}
+
+export const linesOf = (segments: ReadonlyArray<Segment>): string =>
+  segments.map((segment) => `${JSON.stringify(segment)}\n`).join("")
+
+/** Undefined if the text is not JSON, as when a crash or a full disk cut it short. */
+export const jsonIn = (text: string): unknown => {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+const isSegment = (value: unknown): value is Segment => {
+  const { id, after, issue, events } = (value ?? {}) as Record<string, unknown>
+  return (
+    typeof id === "string" &&
+    typeof issue === "string" &&
+    (after === null || typeof after === "string") &&
+    Array.isArray(events)
+  )
+}
+
+/** The whole segments of a journal file, and how many of its lines are torn. */
+export const parseSegments = (text: string): { readonly segments: ReadonlyArray<Segment>; readonly torn: number } => {
+  const lines = text.split("\n").filter((line) => line !== "")
+  const segments = lines.map(jsonIn).filter(isSegment)
+  return { segments, torn: lines.length - segments.length }
+}
+
+export const missingFrom = (stored: ReadonlyArray<Segment>, others: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
+  const known = new Set(stored.map(({ id }) => id))
+  return others.filter(({ id }) => !known.has(id) && known.add(id))
+}
+
+/**
+ * Follows the segments from the first. Where two follow the same one, the earlier in the list is the history: the
+ * other was written by a runner that lost its lease before it could push, and it stays on record without effect.
+ */
+export const historyOf = (segments: ReadonlyArray<Segment>): History => {
+  const following = new Map(segments.toReversed().map((segment) => [segment.after, segment]))
+  const journals = new Map<string, Array<RouteEvent>>()
+  let head: string | null = null
+  for (let next = following.get(head); next !== undefined; next = following.get(head)) {
+    following.delete(head)
+    head = next.id
+    if (next.bead !== null) journals.set(next.bead, (journals.get(next.bead) ?? []).concat(next.events))
+  }
+  const routes = new Map<string, Route>()
+  for (const [bead, events] of journals) {
+    const route = fold(events)
+    if (route !== undefined) routes.set(bead, route)
+  }
+  return { head, routes }
+}
+
+export const newestRoute = ({ routes }: History): Route | undefined => [...routes.values()].at(-1)

@@ -1,0 +1,70 @@
+import { readdirSync, rmSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { chunksOf } from "effect/Array"
+import * as Effect from "effect/Effect"
+import { captureRef } from "../../domain/dispatch.ts"
+import type { IndexEntry } from "../../domain/state/entries.ts"
+import type { BadInput, Unavailable } from "../../services/errors.ts"
+import { ifPresent, onDisk, writeWhole } from "../files.ts"
+import type { RefMove } from "./plumbing.ts"
+import { parseRefs, type Remote } from "./remote.ts"
+import type { Store } from "./store.ts"
+
+const DAY_MS = 24 * 60 * 60_000
+const RUNS_KEPT = 500
+const CAPTURE_DAYS = 30
+const REFS_PER_PUSH = 200
+
+const dispatchesOf = (
+  store: Store,
+  entries: ReadonlyArray<IndexEntry>,
+): Effect.Effect<ReadonlySet<string>, BadInput | Unavailable> =>
+  Effect.map(
+    store.read(entries.map(({ bead }) => bead)),
+    (routes) => new Set(routes.flatMap(({ rounds }) => rounds.map(({ dispatch }) => dispatch.id))),
+  )
+
+const modifiedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
+
+/** Drops the briefs and logs of the oldest runs, but none of an open route and none whose report is the deliverable. */
+const capRuns = Effect.fnUntraced(function* (store: Store) {
+  const folder = join(store.project.storeDir, "runs")
+  const names = yield* onDisk(() => ifPresent(() => readdirSync(folder)) ?? [])
+  if (names.length <= RUNS_KEPT) return
+  const needed = (yield* store.index).filter(({ settled, reports }) => !settled || reports)
+  const kept = yield* dispatchesOf(store, needed)
+  yield* onDisk(() =>
+    names
+      .filter((name) => !kept.has(name))
+      .map((name) => ({ path: join(folder, name), at: modifiedAt(join(folder, name)) }))
+      .sort((a, b) => a.at - b.at)
+      .slice(0, -RUNS_KEPT)
+      .forEach(({ path }) => rmSync(path, { recursive: true, force: true })),
+  )
+})
+
+/** Once a day, drops the capture refs of routes that ended long ago. Published branches are not touched. */
+const capCaptures = Effect.fnUntraced(function* (store: Store, remote: Remote | null) {
+  const stamp = join(store.project.storeDir, "captures-capped")
+  const last = yield* onDisk(() => modifiedAt(stamp))
+  if (Math.abs(Date.now() - last) < DAY_MS) return
+  const cutoff = new Date(Date.now() - CAPTURE_DAYS * DAY_MS).toISOString()
+  const old = (yield* store.index).filter(({ settled, updatedAt }) => settled && updatedAt < cutoff)
+  if (old.length === 0) return
+  const here = parseRefs(yield* store.git.run(["for-each-ref", "--format=%(objectname)%09%(refname)", captureRef("")]))
+  const there = remote === null ? new Map<string, string>() : yield* remote.list(captureRef("*"))
+  const spent = new Set<string>()
+  // A few at a time, so that years of routes are never in memory together.
+  for (const entries of here.size + there.size === 0 ? [] : chunksOf(old, REFS_PER_PUSH)) {
+    for (const id of yield* dispatchesOf(store, entries)) spent.add(captureRef(id))
+  }
+  const removals = (refs: ReadonlyMap<string, string>): ReadonlyArray<RefMove> =>
+    [...refs].flatMap(([ref, from]) => (spent.has(ref) ? { ref, from, to: null } : []))
+  yield* store.plumbing.move(removals(here))
+  // A refused push leaves them for another day.
+  for (const moves of chunksOf(removals(there), REFS_PER_PUSH)) yield* remote?.push(moves) ?? Effect.void
+  yield* onDisk(() => writeWhole(stamp, ""))
+})
+
+export const tidy = (store: Store, remote: Remote | null): Effect.Effect<void, BadInput | Unavailable> =>
+  Effect.andThen(capRuns(store), capCaptures(store, remote))
