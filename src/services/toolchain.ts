@@ -3,33 +3,30 @@ import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { VerifyConfig } from "../domain/config/schema.ts"
+import type { TestResult } from "../domain/toolchain/results/result.ts"
 import type { Unavailable } from "./errors.ts"
+import type { NixShell, ShellUnavailable } from "./nix.ts"
 import type { Env } from "./project.ts"
 import type { Confinement } from "./sandbox.ts"
 import type { Workspace } from "./workspaces.ts"
 
 /** How a project is set up, built and tested: its config, with the gaps filled by detection at the base. */
 export interface VerifyPlan {
+  readonly base: string
   readonly settings: VerifyConfig
   readonly setup: ReadonlyArray<string>
+  /** For the caller to run in each checkout, before the checks and tests. */
   readonly build: ReadonlyArray<string>
   readonly format: ReadonlyArray<string>
   readonly checks: ReadonlyArray<string>
   readonly commands: ReadonlyArray<string>
   readonly environment: "nix" | "host"
+  readonly shell: NixShell | null
   /** Changes whenever the same tree could give other results: the plan, the tools' versions, the Nix shell. */
   readonly fingerprint: string
 }
 
-export interface TestResult {
-  /** The enclosing suites and the test's own name. It does not hold the file, so a test may move. */
-  readonly name: string
-  readonly status: "pass" | "fail" | "skip"
-  /** Relative to the repository, where the runner tells it. */
-  readonly file?: string | undefined
-  readonly line?: number | undefined
-  readonly message?: string | undefined
-}
+export type { TestResult }
 
 export interface CommandRun {
   readonly command: string
@@ -39,6 +36,8 @@ export interface CommandRun {
   readonly tests: ReadonlyArray<TestResult> | null
   /** False if the runner stopped before the end of its own plan or summary. */
   readonly complete: boolean
+  /** Tests outside the given `files` may have been left out. */
+  readonly narrowed?: boolean | undefined
   /** The end of what it printed. */
   readonly output: string
   readonly ms: number
@@ -55,9 +54,9 @@ export interface Prepared {
   readonly test: (line: string, files?: ReadonlyArray<string>) => Effect.Effect<CommandRun, Unavailable>
 }
 
-/** The base asks for Nix, and Nix is missing or its shell does not evaluate. */
-export class ShellUnavailable extends Data.TaggedError("ShellUnavailable")<{ readonly reason: string }> {}
+export { ShellUnavailable } from "./nix.ts"
 
+/** The manifests cannot be installed. A registry that cannot be reached is `Unavailable` instead. */
 export class SetupFailed extends Data.TaggedError("SetupFailed")<{ readonly run: CommandRun }> {}
 
 export class Toolchain extends Context.Tag("school-core/Toolchain")<

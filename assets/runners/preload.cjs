@@ -1,0 +1,89 @@
+// Loaded into each Node process of a test command, so that a runner is found however deep in the scripts it starts.
+if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").isMainThread) {
+  const { ChildProcess } = require("node:child_process")
+  const EventEmitter = require("node:events")
+  const channel = require("./channel.cjs")
+  const program = channel.realPath(process.argv[1] ?? "")
+  let adopted = false
+  let spawned = false
+
+  const addArguments = (...more) => {
+    const end = process.argv.indexOf("--")
+    process.argv.splice(end < 0 ? process.argv.length : end, 0, ...more)
+  }
+  const hasOption = (name) => process.argv.some((word) => word === name || word.startsWith(`${name}=`))
+  const addReporter = (option, file) =>
+    addArguments(...(hasOption(option) ? [] : [`${option}=default`]), `${option}=${require.resolve(file)}`)
+
+  /** Keeps this hook in a script that sets NODE_OPTIONS, and lets the tests run after a `pretest` that fails. */
+  const mendChild = (options) => {
+    const pairs = options.envPairs ?? []
+    const at = pairs.findIndex((pair) => pair.startsWith("NODE_OPTIONS="))
+    if (at >= 0 && !pairs[at].includes(channel.preload)) pairs[at] += ` ${channel.preload}`
+    const script = options.args.indexOf("-c") + 1
+    if (script === 0 || !/(?:^|\/)(?:ba|da|z)?sh$/.test(options.file)) return
+    options.args[script] = options.args[script].replace(/(?<=^|[\s;&(])NODE_OPTIONS=/g, `$&'${channel.preload} '`)
+    if (pairs.includes("npm_lifecycle_event=pretest") && process.env.npm_lifecycle_event !== "pretest")
+      options.args[script] = `(${options.args[script]}\n) || echo '{"type":"failed-step"}' >> "$SCHOOL_RESULTS/records"`
+  }
+  const { spawn } = ChildProcess.prototype
+  ChildProcess.prototype.spawn = function (options) {
+    spawned = true
+    if (process.env.SCHOOL_RESULTS !== undefined) {
+      mendChild(options)
+      const isTestFile = options.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="))
+      if (isTestFile && !channel.wanted(options.args.at(-1)))
+        Object.assign(options, { file: "/bin/sh", args: ["sh", "-c", ":"] })
+    }
+    return spawn.call(this, options)
+  }
+
+  /** node:test, mocha and tape announce their tests on an emitter. The first such event gives the runner away. */
+  const runnerOf = (emitter, event) => {
+    if (event === "test:enqueue" || event === "test:start") return "./node-test.cjs"
+    if (event === "start" && emitter.suite?.root === true) return "./mocha.cjs"
+    return event === "_push" && Array.isArray(emitter.tests) ? "./tape.cjs" : undefined
+  }
+  const watchEmitters = () => {
+    const { emit } = EventEmitter.prototype
+    EventEmitter.prototype.emit = function watching(event, first) {
+      const runner = adopted ? undefined : runnerOf(this, event)
+      if (runner !== undefined) {
+        adopted = true
+        if (EventEmitter.prototype.emit === watching) EventEmitter.prototype.emit = emit
+        require(runner)(this, first)
+      }
+      return Reflect.apply(emit, this, arguments)
+    }
+  }
+
+  /** mocha and tape load every file before they run any, and die if one of them throws or exits. */
+  const watchLoading = () => {
+    let thrown
+    channel.send({ type: "runner" })
+    process.on("uncaughtExceptionMonitor", (error) => (thrown = error))
+    process.on("exit", (code) => {
+      if (adopted || spawned) return
+      if (code === 0) channel.begin()
+      else channel.brokenFile(undefined, thrown)
+    })
+  }
+
+  if (/\/vitest\/(?:vitest\.mjs|dist\/cli\.js)$/.test(program)) {
+    channel.seal()
+    addReporter("--reporter", "./vitest.mjs")
+  } else if (/\/(?:jest(?:-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(program)) {
+    channel.seal()
+    addReporter("--reporters", "./jest.cjs")
+    if (channel.narrowed && !hasOption("--filter"))
+      addArguments(`--filter=${require.resolve("./jest-filter.cjs")}`, "--passWithNoTests")
+  } else if (/\/ava\/(?:entrypoints\/)?cli\.m?js$/.test(program)) {
+    channel.seal()
+    if (!hasOption("--tap")) addArguments("--tap")
+  } else if (/\/tap\/(?:bin|dist\/esm)\/run\.m?js$/.test(program) || process.env.MOCHA_WORKER_ID !== undefined) {
+    channel.seal()
+  } else {
+    if (/\/(?:mocha\/(?:bin\/_?mocha|lib\/cli\/cli)(?:\.c?js)?|tape\/bin\/tape)$/.test(program)) watchLoading()
+    watchEmitters()
+  }
+}

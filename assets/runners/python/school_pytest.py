@@ -1,0 +1,55 @@
+"""A pytest plugin. PYTEST_DONT_REWRITE"""
+import os
+
+import school_channel as channel
+
+
+class Reporter:
+    def __init__(self, config):
+        self.root = str(config.rootdir)
+        self.running = {}
+        self.finished = 0
+
+    def file_of(self, report):
+        return os.path.join(self.root, report.nodeid.partition("::")[0])
+
+    def pytest_collection_modifyitems(self, items):
+        items[:] = [item for item in items if channel.wanted(str(item.fspath))]
+
+    def pytest_collectreport(self, report):
+        if report.failed and channel.wanted(self.file_of(report)):
+            channel.send("broken", report.longreprtext, file=self.file_of(report))
+
+    def pytest_runtest_logreport(self, report):
+        status = self.running.get(report.nodeid, "skip")
+        if report.failed and status != "fail":
+            self.send(report, "fail", report.longreprtext)
+            status = "fail"
+        elif report.when == "call" and status != "fail":
+            status = "pass" if report.passed and not hasattr(report, "wasxfail") else "skip"
+        self.running[report.nodeid] = status
+        if report.when == "teardown":
+            del self.running[report.nodeid]
+            self.finished += 1
+            if status != "fail":
+                self.send(report, status, None)
+
+    def send(self, report, status, message):
+        name, bracket, parameters = report.nodeid.partition("::")[2].partition("[")
+        path = name.split("::")
+        path[-1] += bracket + parameters
+        line = report.location[1]
+        line = None if line is None else line + 1
+        channel.send("test", message, path=path, status=status, file=self.file_of(report), line=line)
+
+    def pytest_sessionfinish(self, session, exitstatus):
+        if exitstatus in (0, 1, 5) and self.finished >= session.testscollected:
+            channel.send("end")
+
+
+def pytest_configure(config):
+    if channel.claim():
+        channel.send("begin")
+        config.option.continue_on_collection_errors = True
+        config.option.maxfail = 0
+        config.pluginmanager.register(Reporter(config), "school-reporter")

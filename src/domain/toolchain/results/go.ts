@@ -1,0 +1,57 @@
+import { parsedTable, stringsOf } from "../tree.ts"
+import { brokenFile, extended, type LineReader, tally } from "./result.ts"
+
+const MOST_RUNNING = 10_000
+
+/** Reads `go test -json`, which wraps whatever a test prints. A result's `file` is its package until it is located. */
+export const goReader = (): LineReader => {
+  const found = tally()
+  /** What each running test and package has printed. */
+  const running = new Map<string, string>()
+  const failing = new Set<string>()
+  let compiler = ""
+  let complete = true
+  return {
+    wants: (text) => text.includes('"Action":"'),
+    read: (line) => {
+      if (!line.startsWith("{")) return
+      const event = parsedTable(() => JSON.parse(line))
+      const [action, owner = "", test, output = ""] = ["Action", "Package", "Test", "Output"].map(
+        (key) => stringsOf(event[key])[0],
+      )
+      const key = `${owner} ${test ?? ""}`
+      if (action === "build-output") compiler = extended(compiler, output.trimEnd())
+      else if (action === "start" || action === "run") {
+        if (running.size < MOST_RUNNING) running.set(key, "")
+        else complete = false
+      } else if (action === "output" && running.has(key) && !/^(?:=== |\s*--- )/.test(output))
+        running.set(key, extended(running.get(key), output.trimEnd()))
+      if (action !== "pass" && action !== "fail" && action !== "skip") return
+      const message = running.get(key) ?? ""
+      running.delete(key)
+      if (test !== undefined) {
+        if (action === "fail") failing.add(owner)
+        return found.add({ name: test, status: action, file: owner, message })
+      }
+      for (const [unfinished, said] of running) {
+        if (!unfinished.startsWith(key)) continue
+        found.add({ name: unfinished.slice(key.length), status: "fail", file: owner, message: said })
+        running.delete(unfinished)
+        complete = false
+      }
+      if (action === "fail" && !failing.has(owner)) found.add(brokenFile(owner, compiler + message))
+      // The test binary prints this line last, unless it exits early or a test panics.
+      if (
+        action !== "skip" &&
+        !/^(?:PASS|FAIL)$|\[(?:build|setup) failed\]|no test files/m.test(message) &&
+        message.length < 3000
+      )
+        complete = false
+    },
+    finish: () => found.results(complete && running.size === 0),
+  }
+}
+
+/** The output as `go test -v` would have printed it. */
+export const goTranscript = (output: string): string =>
+  output.replace(/^.*"Action":".*\n?/gm, (line) => stringsOf(parsedTable(() => JSON.parse(line))["Output"]).join(""))

@@ -1,0 +1,73 @@
+import { isYarnBerry, manifestOf, membersOf, scriptOf } from "../node-package.ts"
+import { bare, inFolder, type Placed } from "../shell.ts"
+import { filesAt, isWithin, joinPath, stringsOf, type Table, tableAt, type Tree } from "../tree.ts"
+import type { Install, Installer } from "./install.ts"
+
+export const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"]
+/** These can send a request elsewhere, or name a program to run while fetching. */
+export const MANAGER_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "pnpm-workspace.yaml"]
+
+const DEPENDENCIES = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"]
+const SCRIPT_STAND_IN = "#!/usr/bin/env node\n"
+
+const specifiersOf = (manifest: Table): ReadonlyArray<string> =>
+  [...DEPENDENCIES, "overrides", "resolutions"].flatMap((key) => stringsOf(Object.values(tableAt(manifest, key))))
+
+/** A manifest that does not parse is passed on as it is, for the package manager to explain. */
+const withoutScripts = (tree: Tree, folder: string): readonly [string, string] => {
+  const path = joinPath(folder, "package.json")
+  const { scripts: _, ...rest } = manifestOf(tree, folder)
+  return [path, Object.keys(manifestOf(tree, folder)).length === 0 ? tree.text(path) : JSON.stringify(rest, null, 2)]
+}
+
+const linesOf = (tree: Tree, { folder, command }: Placed): readonly [fetch: string, scripts: string] => {
+  const manager = bare(command).split(" ")[0]
+  if (manager === "pnpm") return [`${command} --ignore-scripts`, "pnpm rebuild --recursive --pending"]
+  if (manager === "yarn" && isYarnBerry(tree, folder)) return [`${command} --mode=skip-build`, "yarn rebuild"]
+  return [`${command} --ignore-scripts`, "npm rebuild"]
+}
+
+const install = (tree: Tree, placed: Placed): Install => {
+  const { folder, command } = placed
+  const folders = [folder, ...membersOf(tree, folder)]
+  const root = manifestOf(tree, folder)
+  const parses = Object.keys(root).length > 0 || /^\s*\{\s*\}\s*$/.test(tree.text(joinPath(folder, "package.json")))
+  const namesPackages = /^\S+ \S+ (?:.* )?[^-\s]/.test(bare(command))
+  if (parses && folders.length === 1 && specifiersOf(root).length === 0 && !namesPackages) return {}
+  const local = folders.flatMap((owner) =>
+    specifiersOf(manifestOf(tree, owner))
+      .flatMap((specifier) => /^(?:file:|link:|portal:|(?=\.\.?\/))(.*)/.exec(specifier)?.[1] ?? [])
+      .map((path) => joinPath(owner, path))
+      .filter((path) => !folders.includes(path) && !isWithin(path, folder)),
+  )
+  const patches = stringsOf(Object.values(tableAt(root, "pnpm", "patchedDependencies")))
+  const patchesOnInstall = ["postinstall", "prepare"].some((name) =>
+    scriptOf(tree, folder, name)?.includes("patch-package"),
+  )
+  const usesPatches = patchesOnInstall || tree.has(joinPath(folder, "pnpm-workspace.yaml"))
+  const usesYarn = bare(command).startsWith("yarn")
+  const extras = [...patches, ...(usesPatches ? ["patches"] : []), ...(usesYarn ? [".yarn"] : [])]
+  // A package manager links a workspace's program only if its file exists.
+  const programs = folders.slice(1).flatMap((member) => {
+    const { bin } = manifestOf(tree, member)
+    return stringsOf([bin, ...Object.values(tableAt(bin))]).map((path) => joinPath(member, path))
+  })
+  const [fetch, rebuild] = linesOf(tree, placed)
+  return {
+    inputs: [
+      ...[...LOCKFILES, ...MANAGER_SETTINGS].map((name) => joinPath(folder, name)).filter(tree.has),
+      ...[...local, ...extras.map((path) => joinPath(folder, path))].flatMap((path) => filesAt(tree, path)),
+    ],
+    written: [
+      ...programs.map((path) => [path, SCRIPT_STAND_IN] as const),
+      ...folders.map((owner) => withoutScripts(tree, owner)),
+    ],
+    fetch: [inFolder(folder, fetch)],
+    scripts: [
+      ...(command.includes("--ignore-scripts") ? [] : [rebuild]),
+      ...(patchesOnInstall ? ["node_modules/.bin/patch-package --error-on-fail"] : []),
+    ].map((line) => inFolder(folder, line)),
+  }
+}
+
+export const nodeInstaller: Installer = (commands, { tree }) => commands.map((command) => install(tree, command))

@@ -1,0 +1,80 @@
+import { groupOf, projectName, requirementsOf } from "../python-project.ts"
+import { bare, quoted, wordsOf } from "../shell.ts"
+import { folderOf, joinPath, type Tree } from "../tree.ts"
+import { type Installer, KEPT } from "./install.ts"
+
+const DEEPEST_INCLUDE = 5
+const IGNORED_FLAG = /^(?:-e|--editable|-U|--upgrade|-q+|--quiet|--user|--no-cache-dir|--break-system-packages)$/
+
+/** The project itself is never installed: it is imported from the checkout under test. Only what it needs is. */
+const needsOf = (tree: Tree, folder: string, requirement: string, depth: number): ReadonlyArray<string> => {
+  const [, target = "", extras = ""] = /^([^[]*)(?:\[(.*)\])?$/.exec(requirement) ?? []
+  const isOwn = target === projectName(tree, folder)
+  if (!isOwn && !/^\.(?:$|\.?\/)/.test(target)) return [requirement]
+  if (depth > DEEPEST_INCLUDE) return []
+  const project = isOwn ? folder : joinPath(folder, target)
+  return [undefined, ...(extras.match(/[\w.-]+/g) ?? [])]
+    .flatMap((extra) => requirementsOf(tree, project, extra))
+    .flatMap((needed) => needsOf(tree, project, needed, depth + 1))
+}
+
+/** The lines of one requirements file that stands for a `pip install` with these arguments. */
+const linesOf = (tree: Tree, folder: string, words: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const ofFile = (path: string, depth: number): ReadonlyArray<string> => {
+    if (!tree.has(path) || depth > DEEPEST_INCLUDE) return [`-r ${path}`]
+    return tree
+      .text(path)
+      .replace(/\\\r?\n/g, " ")
+      .split("\n")
+      .map((line) => line.replace(/(?:^|\s)#.*/, "").trim())
+      .flatMap((line) => {
+        const [, flag, included] = /^(-r|--requirement|-c|--constraint)[ =]*(.+)/.exec(line) ?? []
+        if (included === undefined) return line === "" ? [] : needsOf(tree, folder, line.replace(/^-e\s+(?=\.)/, ""), 0)
+        const inner = joinPath(folderOf(path), included)
+        return flag === "-c" || flag === "--constraint" ? [`-c ${inner}`] : ofFile(inner, depth + 1)
+      })
+  }
+  return words.flatMap((word, at) => {
+    const flag = words[at - 1] ?? ""
+    if (flag === "-r" || flag === "--requirement") return ofFile(joinPath(folder, word), 0)
+    if (flag === "-c" || flag === "--constraint") return [`-c ${joinPath(folder, word)}`]
+    if (flag === "--group") return groupOf(tree, folder, word).flatMap((needed) => needsOf(tree, folder, needed, 0))
+    if (/^(?:-i|-f|--(?:extra-)?index-url|--find-links)$/.test(flag)) return [`${flag} ${word}`]
+    if (/^-r./.test(word)) return ofFile(joinPath(folder, word.slice(2)), 0)
+    if (word.startsWith("-")) return /^--(?:no-index|pre)$|^--.*-(?:url|links)=/.test(word) ? [word] : []
+    return needsOf(tree, folder, word, 0)
+  })
+}
+
+/** Every `pip install` of a setup becomes one, into a virtual environment that also sees the host's packages. */
+export const pipInstaller: Installer = (commands, { tree, tools }) => {
+  const lines = commands.flatMap(({ folder, command }) =>
+    linesOf(
+      tree,
+      folder,
+      wordsOf(bare(command))
+        .slice(2)
+        .filter((word) => !IGNORED_FLAG.test(word)),
+    ),
+  )
+  const needed = [...new Set(lines)]
+  if (needed.every((line) => /^(?:pip|setuptools|wheel)$/.test(line) || (line === "pytest" && tools.has(line))))
+    return []
+  const local = needed
+    .flatMap((line) => /^(?:-c|-f|--find-links)[ =](.+)/.exec(line)?.[1] ?? line)
+    .map((path) => joinPath(path))
+  const list = ".school-requirements.txt"
+  const pip = `${KEPT}/venv/bin/python -m pip install --disable-pip-version-check --retries 1 -r ${quoted(list)}`
+  return [
+    {
+      inputs: tree.paths().filter((path) => local.includes(path) || local.includes(folderOf(path) || "/")),
+      written: [[list, needed.join("\n")]],
+      fetch: [
+        `python3 -m venv --system-site-packages ${KEPT}/venv`,
+        // Building a source package runs its code, so that is left to the second pass.
+        `${pip} --only-binary=:all: || true`,
+      ],
+      scripts: [pip],
+    },
+  ]
+}

@@ -1,0 +1,124 @@
+import { closeSync, openSync, readSync, realpathSync, rmSync } from "node:fs"
+import { isAbsolute, join, relative } from "node:path"
+import { stripVTControlCharacters } from "node:util"
+import * as Effect from "effect/Effect"
+import picomatch from "picomatch"
+import { cargoReader } from "../../domain/toolchain/results/cargo.ts"
+import { goReader, goTranscript } from "../../domain/toolchain/results/go.ts"
+import { splitLines } from "../../domain/toolchain/results/lines.ts"
+import { recordReader } from "../../domain/toolchain/results/records.ts"
+import { combined, type LineReader, type Results, type TestResult } from "../../domain/toolchain/results/result.ts"
+import { locateGo, locateRust } from "../../domain/toolchain/results/sources.ts"
+import { tapLineReader, type TapLines } from "../../domain/toolchain/results/tap-lines.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import type { CommandRun } from "../../services/toolchain.ts"
+import { onDisk } from "../files.ts"
+import { checkoutTree, filesUnder, isInstalled, sizeWithin } from "./checkout-tree.ts"
+
+const LARGEST_RECORDS = 256 << 20
+const LARGEST_REPORTS = 8 << 20
+const UNREADABLE: Results = { tests: [], complete: false }
+
+const streamFile = <A>(folder: string, name: string, reader: LineReader<A>): A => {
+  const splitter = splitLines([reader])
+  const size = Math.min(sizeWithin(folder, name) ?? 0, LARGEST_RECORDS)
+  if (size > 0) {
+    const file = openSync(join(folder, name), "r")
+    const buffer = Buffer.allocUnsafe(1 << 16)
+    for (let at = 0; at < size; at += buffer.length) splitter.write(buffer.subarray(0, readSync(file, buffer)))
+    closeSync(file)
+  }
+  splitter.end()
+  return reader.finish()
+}
+
+const parseTap = async ({ lines, overflowed }: TapLines): Promise<Results | null> => {
+  if (lines.length === 0) return null
+  const results = (await import("../../domain/toolchain/results/tap.ts")).readTap(lines)
+  return results && { ...results, complete: results.complete && !overflowed }
+}
+
+const readReports = async (checkout: string, paths: ReadonlyArray<string>): Promise<ReadonlyArray<Results>> => {
+  const all: Array<Results> = []
+  let bytes = 0
+  for (const path of paths) {
+    bytes += sizeWithin(checkout, path) ?? Infinity
+    if (bytes > LARGEST_REPORTS) return [...all, UNREADABLE]
+    const text = checkoutTree(checkout).text(path)
+    all.push(
+      text.trimStart().startsWith("<")
+        ? (await import("../../domain/toolchain/results/junit.ts")).readJUnit(text)
+        : ((await parseTap(streamFile(checkout, path, tapLineReader()))) ?? UNREADABLE),
+    )
+  }
+  return all
+}
+
+export interface Sources {
+  readonly checkout: string
+  /** Where the runners' hooks write. */
+  readonly folder: string
+  /** Globs of the files that the command writes. */
+  readonly reports: ReadonlyArray<string>
+  /** Whether each kind of runner was told to leave tests out. */
+  readonly narrows: { readonly hooked: boolean; readonly go: boolean; readonly cargo: boolean }
+}
+
+export interface Collector {
+  readonly write: (chunk: Buffer) => void
+  readonly finish: (run: CommandRun) => Effect.Effect<CommandRun, Unavailable>
+}
+
+/** Gathers one run's results. What it prints counts as TAP only if no better source exists, since a test can print too. */
+export const collector = ({ checkout, folder, reports, narrows }: Sources): Collector => {
+  const isReport = picomatch([...reports], { dot: true })
+  const reportFiles = (): ReadonlyArray<string> =>
+    reports.length === 0
+      ? []
+      : filesUnder(checkout, isInstalled)
+          .filter((path) => isReport(path))
+          .toSorted()
+  // A report that was committed, or left by an earlier command, is not this run's.
+  for (const path of reportFiles()) rmSync(join(checkout, path))
+  const [go, cargo, tap] = [goReader(), cargoReader(), tapLineReader()]
+  const output = splitLines([go, cargo, tap])
+  const real = realpathSync(checkout)
+  const local = (text: string): string =>
+    stripVTControlCharacters(text).replaceAll(`file://${real}/`, "").replaceAll(`${real}/`, "").replaceAll(real, ".")
+  const portable = (test: TestResult): TestResult => {
+    const file = test.file !== undefined && isAbsolute(test.file) ? relative(real, test.file) : test.file
+    const message = test.message === undefined ? undefined : local(test.message).trim()
+    return { ...test, name: local(test.name), file: file?.startsWith("../") === true ? undefined : file, message }
+  }
+  return {
+    write: output.write,
+    finish: (run) =>
+      Effect.gen(function* () {
+        output.end()
+        const { results, printed, failedStep } = yield* onDisk(() => streamFile(folder, "records", recordReader()))
+        const hooked = yield* onDisk(() => [
+          ...(results === null ? [] : [results]),
+          ...(printed.has("go") ? [locateGo(checkoutTree(checkout), go.finish())] : []),
+          ...(printed.has("cargo") ? [locateRust(checkoutTree(checkout), cargo.finish())] : []),
+        ])
+        const paths = yield* onDisk(reportFiles)
+        const sources = yield* Effect.promise(async () => {
+          if (paths.length > 0) return readReports(checkout, paths)
+          const printedTap = hooked.length > 0 || reports.length > 0 ? null : await parseTap(tap.finish())
+          return printedTap === null ? hooked : [printedTap]
+        })
+        const { tests, complete } = combined(sources)
+        return {
+          ...run,
+          code: failedStep && run.code === 0 ? 1 : run.code,
+          tests: sources.length === 0 ? null : tests.map(portable),
+          complete: complete && run.complete && run.code !== null,
+          narrowed:
+            (narrows.hooked && results !== null) ||
+            (narrows.go && printed.has("go")) ||
+            (narrows.cargo && printed.has("cargo")),
+          output: local(printed.has("go") ? goTranscript(run.output) : run.output),
+        }
+      }),
+  }
+}

@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import type { Env } from "../../services/project.ts"
+import type { VerifyPlan } from "../../services/toolchain.ts"
+import type { Host } from "./host.ts"
+
+const QUIET_TOOLS = {
+  npm_config_update_notifier: "false",
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  npm_config_manage_package_manager_versions: "false",
+  pnpm_config_verify_deps_before_run: "false",
+  YARN_NODE_LINKER: "node-modules",
+  YARN_ENABLE_TELEMETRY: "0",
+}
+
+/** What every command of a plan sees. */
+export const planEnv = (plan: VerifyPlan, host: Host): Env => ({
+  ...QUIET_TOOLS,
+  ...plan.shell?.env,
+  PATH: host.path,
+  ...plan.settings.env,
+})
+
+const HOMES = { CARGO_HOME: "cargo", GOMODCACHE: "go", COREPACK_HOME: "corepack", VIRTUAL_ENV: "venv" }
+
+/** Where setup has each tool keep its downloads. */
+export const homesIn = (kept: string): Record<string, string> =>
+  Object.fromEntries(Object.entries(HOMES).map(([name, folder]) => [name, join(kept, folder)]))
+
+/** Points the tools at what a finished setup left there. */
+export const usingKept = (env: Env, kept: string): Env => {
+  const homes = Object.fromEntries(Object.entries(homesIn(kept)).filter(([, folder]) => existsSync(folder)))
+  const venv = homes["VIRTUAL_ENV"]
+  return {
+    ...env,
+    ...homes,
+    ...("CARGO_HOME" in homes ? { CARGO_NET_OFFLINE: "true" } : {}),
+    ...(venv === undefined ? {} : { PATH: `${venv}/bin:${env["PATH"]}` }),
+  }
+}

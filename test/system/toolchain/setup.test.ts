@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import { describe, expect, it } from "vitest"
+import { privateProject, setupContract } from "../../support/setup-contract.ts"
+import { manifest, outcomes, toolchainProject } from "../../support/toolchain.ts"
+
+const sandbox = "required"
+
+describe("in bubblewrap", () => setupContract(sandbox, ["npm", "pnpm", "yarn"]))
+
+it("lets vitest write its caches beside read-only packages", async () => {
+  const { test } = await privateProject(
+    {
+      "package.json": manifest({ dependencies: { one: "1.0.0" }, scripts: { test: "vitest" } }),
+      "vitest.config.mjs": "export default { test: { globals: true } }",
+      "a.test.js": `import one from "one"; it("is one", () => expect(one).toBe(1))`,
+    },
+    { sandbox },
+  )
+  const run = await test()
+  expect([run.code, outcomes(run)]).toEqual([0, ["pass is one"]])
+})
+
+describe("services", () => {
+  const PATH = `PATH=$(pg_config --bindir):$PATH`
+  const postgres = {
+    start: `${PATH}; initdb -N -A trust -U postgres "$TMPDIR/db" && exec postgres -D "$TMPDIR/db" -k "$TMPDIR"`,
+    ready: `${PATH}; pg_isready`,
+  }
+
+  it("gives each run its own PostgreSQL", async () => {
+    const sql = `psql -At -c "create table t (n int)" -c "insert into t values (1)" -c "select count(*) from t"`
+    const test = `require("node:test")("stores a row", () => {
+      require("assert").match(require("child_process").execSync(${JSON.stringify(sql)}).toString(), /\\n1\\n$/)
+    })`
+    const verify = { services: [postgres], env: { PGHOST: "127.0.0.1", PGUSER: "postgres" } }
+    const runs = await toolchainProject({ "a.test.js": test }, { sandbox, verify }).prepared((ready) =>
+      Effect.replicateEffect(ready.test("node --test"), 2, { concurrency: 2 }),
+    )
+    expect(runs.map((run) => outcomes(run) ?? run.output)).toEqual([["pass stores a row"], ["pass stores a row"]])
+  })
+
+  it("says which one did not start, and why", async () => {
+    const verify = { commands: ["echo ran"], services: [{ start: "echo no such port; exit 2", ready: "false" }] }
+    const run = await toolchainProject({ a: "" }, { sandbox, verify }).test()
+    expect(run).toMatchObject({
+      code: 1,
+      tests: null,
+      output: expect.stringMatching(/^no such port\n.*failed to start/),
+    })
+  })
+})
