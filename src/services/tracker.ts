@@ -26,7 +26,12 @@ export class Tracker extends Context.Tag("school-core/Tracker")<
     readonly isDone: (id: string) => Effect.Effect<boolean, Unavailable>
     /** Marks it as ours in the tracker. False if someone else has it. Harmless to repeat. */
     readonly claim: (issue: Issue) => Effect.Effect<boolean, Unavailable>
-    /** What people said about these open routes, oldest first. One that a route already records is ignored. */
+    /** For a tracker with comments: the issue with those that an agent may see. Read only for an issue being worked on. */
+    readonly withDiscussion?: (issue: Issue) => Effect.Effect<Issue, Unavailable>
+    /**
+     * What people said about these open routes, oldest first, and any `retry` of a route that failed. One that a route
+     * already records is ignored.
+     */
     readonly instructions: (routes: ReadonlyArray<Route>) => Effect.Effect<ReadonlyArray<Instruction>, Unavailable>
   }
 >() {}

@@ -1,0 +1,51 @@
+import * as S from "effect/Schema"
+import type { Issue } from "../issue.ts"
+import { fieldsIn } from "./fields.ts"
+import { isStatusLabel } from "./status.ts"
+
+const Text = S.optionalWith(S.String, { nullable: true, default: () => "" })
+
+/** An issue as `bd --json` prints it. It leaves out whatever is empty. */
+export const Bead = S.Struct({
+  id: S.String,
+  title: S.String,
+  status: Text,
+  issue_type: Text,
+  assignee: Text,
+  description: Text,
+  design: Text,
+  acceptance_criteria: Text,
+  notes: Text,
+  spec_id: Text,
+  labels: S.optionalWith(S.Array(S.String), { nullable: true, default: () => [] }),
+  metadata: S.optional(S.Unknown),
+})
+export type Bead = typeof Bead.Type
+
+export const BeadComment = S.Struct({ id: S.Union(S.String, S.Number), author: Text, text: Text, created_at: S.String })
+
+export const ACTOR_PREFIX = "school-"
+
+export const isOurActor = (name: string): boolean => name.startsWith(ACTOR_PREFIX)
+
+export const issueOfBead = (bead: Bead): Issue => {
+  const sections = { Design: bead.design, "Acceptance criteria": bead.acceptance_criteria, Notes: bead.notes }
+  const body = [
+    bead.description,
+    ...Object.entries(sections).flatMap(([title, text]) => (text === "" ? [] : [`## ${title}\n\n${text}`])),
+  ].join("\n\n")
+  const metadata = Object.entries(bead.metadata ?? {}).map(([key, value]) => `${key}: ${String(value)}`)
+  const fields = fieldsIn([...metadata, ...bead.labels, body].join("\n"))
+  const labels = [...bead.labels, ...(bead.issue_type === "bug" ? ["bug"] : [])].map((label) => label.toLowerCase())
+  return {
+    ...fields,
+    id: bead.id,
+    title: bead.title,
+    body,
+    labels: [...new Set(labels)].filter((label) => !isStatusLabel(label)),
+    // bd has dependencies of its own, and lists a bead as ready only once they are closed.
+    dependsOn: [],
+    bdId: bead.id,
+    planId: fields.planId ?? (bead.spec_id || undefined),
+  }
+}

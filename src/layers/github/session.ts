@@ -1,0 +1,77 @@
+import * as Memo from "effect/Cache"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import type { Writers } from "../../domain/github/conversation.ts"
+import { type Account, Comment, GitHubIssue, Permission } from "../../domain/github/resources.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import type { Git } from "../../services/git.ts"
+import type { Documents } from "../../services/journal.ts"
+import type { Process } from "../../services/process.ts"
+import { Project } from "../../services/project.ts"
+import { type Api, makeApi, REPOSITORY } from "./api.ts"
+import { type Cache, makeCache } from "./cache.ts"
+import { connection } from "./connection.ts"
+import { type Refusal, unlessGone } from "./failure.ts"
+
+/** An open line to the repository, and the reads that several parts of the adapter share. */
+export class Session extends Context.Tag("school-core/GitHubSession")<
+  Session,
+  {
+    readonly api: Api
+    readonly cache: Cache
+    readonly writersAmong: (accounts: ReadonlyArray<Account>) => Effect.Effect<Writers, Refusal>
+    /** The open issues with our label, oldest first, by id. */
+    readonly labelled: Effect.Effect<ReadonlyMap<string, GitHubIssue>, Refusal>
+    /** Null if there is none, as for an id from another tracker. */
+    readonly issue: (id: string) => Effect.Effect<GitHubIssue | null, Refusal>
+    /** On an issue or on its pull request, which share one series of numbers. */
+    readonly comments: (issue: string, number?: number) => Effect.Effect<ReadonlyArray<Comment>, Refusal>
+  }
+>() {}
+
+export const shelfOf = (issue: string): string => `issue-${issue}`
+
+export const isNumber = (id: string): boolean => /^[1-9]\d*$/.test(id)
+
+export const openSession: Effect.Effect<Session["Type"], Unavailable, Documents | Git | Process | Project> = Effect.gen(
+  function* () {
+    const { config, redact } = yield* Project
+    const found = yield* connection
+    const cache = yield* makeCache(found.token)
+    const api = makeApi(found, cache, redact)
+    // `author_association` will not do: it hides private members, and calls a reader a collaborator.
+    const access = yield* Memo.makeWith({
+      capacity: 10_000,
+      timeToLive: (exit) => (Exit.isSuccess(exit) ? "1 minute" : 0),
+      lookup: (login: string) =>
+        api.one(REPOSITORY, `/collaborators/${encodeURIComponent(login)}/permission`, Permission).pipe(
+          unlessGone,
+          Effect.map((answer) => /^(?:admin|maintain|write|push)$/.test(answer?.permission ?? "")),
+        ),
+    })
+    const query = { state: "open", labels: config.github.label, sort: "created", direction: "asc" }
+    return {
+      api,
+      cache,
+      writersAmong: (accounts) => {
+        const people = accounts.filter(({ login, type }) => login !== "" && type !== "Bot").map(({ login }) => login)
+        return Effect.filter(new Set(people), (login) => access.get(login)).pipe(
+          Effect.map((logins) => new Set(logins)),
+        )
+      },
+      labelled: Effect.map(
+        api.all(REPOSITORY, "/issues", GitHubIssue, query),
+        (issues) =>
+          new Map(issues.filter((each) => each.pull_request === undefined).map((each) => [String(each.number), each])),
+      ),
+      issue: (id) =>
+        isNumber(id) ? unlessGone(api.one(shelfOf(id), `/issues/${id}`, GitHubIssue)) : Effect.succeed(null),
+      comments: (issue, number) =>
+        api.all(shelfOf(issue), `/issues/${number ?? issue}/comments`, Comment).pipe(
+          unlessGone,
+          Effect.map((comments) => comments ?? []),
+        ),
+    }
+  },
+)
