@@ -1,8 +1,10 @@
 import * as S from "effect/Schema"
+import type { AgentConfig } from "../config/schema.ts"
 import { Usage } from "../evidence.ts"
+import type { Issue } from "../issue.ts"
 import { byText, type FirstScores } from "./scores.ts"
-import { mean, passInterval, sum } from "./statistics.ts"
-import { storedAs } from "./stored.ts"
+import { chanceOfGain, mean, passInterval, sum } from "./statistics.ts"
+import { digestOf, storedAs } from "./stored.ts"
 
 export const EXAM_TASKS = "exam/tasks"
 export const EXAM_RESULTS = "exam/results"
@@ -18,26 +20,57 @@ export const ExamTask = S.Struct({
   commit: S.String,
   base: S.String,
   title: S.String,
+  body: S.String,
   set: ExamSet,
-  /** The tests that the commit turned from failing to passing. */
-  tests: S.Array(S.String),
+  /** How many tests the commit turned from failing to passing. */
+  tests: S.Number,
 })
 export type ExamTask = typeof ExamTask.Type
+
+export const taskPath = ({ commit }: ExamTask): string => `${EXAM_TASKS}/${commit}.json`
+
+/** In an order that has nothing to do with their age or size. */
+export const tasksOf = (documents: ReadonlyMap<string, unknown>): ReadonlyArray<ExamTask> =>
+  storedAs(ExamTask, documents).toSorted((a, b) => byText(a.commit, b.commit))
+
+/** A task never changes its set, and a new one joins the smaller. */
+export const nextSet = (tasks: ReadonlyArray<ExamTask>): ExamSet =>
+  2 * tasks.filter(({ set }) => set === "practice").length <= tasks.length ? "practice" : "held-out"
+
+const POINTERS =
+  /^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*$|https?:\/\/\S+|\(?(?:\bGH-|#)\d+\)?|\b(?=[a-f]*\d)[0-9a-f]{12,64}\b/gm
+
+/** A commit's message without the links, numbers and trailers by which its answer could be looked up. */
+export const issueOf = ({ title, body }: Pick<ExamTask, "title" | "body">): Issue => ({
+  id: "exam",
+  title: title.replace(POINTERS, "").trim(),
+  body: body.replace(POINTERS, "").trim(),
+  labels: [],
+  dependsOn: [],
+})
 
 /** One agent's try at one task. */
 export const Mark = S.Struct({ commit: S.String, passed: S.Boolean, reason: S.String, usage: Usage })
 export type Mark = typeof Mark.Type
 
+/** Changes with whatever makes it another agent, and shows none of it. */
+export const settingsOf = (agents: ReadonlyArray<AgentConfig>): string =>
+  digestOf(
+    agents.map(({ name, preset, model, command, args, profile }) => [name, preset, model, command, args, profile]),
+  )
+
 /** One agent's marks on one set. */
 export const ExamResult = S.Struct({
   agent: S.String,
-  /** Changes with the agent's settings, so that marks of another model are not mixed in. */
   settings: S.String,
   set: ExamSet,
   at: S.String,
   marks: S.Array(Mark),
 })
 export type ExamResult = typeof ExamResult.Type
+
+export const resultPath = ({ agent, set }: ExamResult): string =>
+  `${EXAM_RESULTS}/${set}-${agent.replace(/[^a-z0-9-]/g, (char) => `_${char.charCodeAt(0).toString(16)}`)}.json`
 
 export interface ExamSummary {
   readonly agent: string
@@ -68,6 +101,17 @@ export const summarise = ({ agent, set, at, marks }: ExamResult): ExamSummary =>
     usd: prices.length === 0 ? null : mean(prices),
     ms: Math.round(mean(marks.map(({ usage }) => usage.ms))),
   }
+}
+
+/** The agent that beat each other one on the same tasks by more than chance would (5%, either way), if any did. */
+export const clearBest = (results: ReadonlyArray<ExamResult>): string | null => {
+  const beats = (one: ExamResult, other: ExamResult): boolean => {
+    const theirs = new Map(other.marks.map(({ commit, passed }) => [commit, passed]))
+    const gains = one.marks.map(({ commit, passed }) => Number(passed) - Number(theirs.get(commit) ?? passed))
+    return chanceOfGain(gains) <= 0.025
+  }
+  const winner = results.find((one) => results.every((other) => other === one || beats(one, other)))
+  return results.length > 1 ? (winner?.agent ?? null) : null
 }
 
 /** From the documents under `EXAM_RESULTS`; the best first. */

@@ -1,0 +1,55 @@
+import * as Effect from "effect/Effect"
+import type { FileClass } from "../../domain/gate/paths.ts"
+import { bounded } from "../../domain/text.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import type { PastCommit } from "../../services/examiner.ts"
+import { Git } from "../../services/git.ts"
+import { Project } from "../../services/project.ts"
+
+// A larger commit is a release or a sweep, which no message describes well enough to redo.
+const MAX_FILES = 20
+const MAX_TITLE_CHARS = 300
+const MAX_BODY_CHARS = 8000
+
+export interface History {
+  readonly read: number
+  readonly commits: ReadonlyArray<PastCommit & { readonly paths: ReadonlyArray<string> }>
+}
+
+/** Of the last `depth` commits that are not merges, those that change both source and tests. */
+export const mineHistory = (
+  tip: string,
+  depth: number,
+  classOf: (path: string) => FileClass,
+): Effect.Effect<History, Unavailable, Git | Project> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const { redact } = yield* Project
+    // Plumbing, since the user's settings can change what `git log` prints.
+    const ids = yield* git.run(["rev-list", "--no-merges", `--max-count=${depth}`, tip, "--"])
+    const listed = yield* git.run(
+      [
+        "diff-tree",
+        "--stdin",
+        "-r",
+        "-z",
+        "--no-renames",
+        "--name-only",
+        "--encoding=UTF-8",
+        "--format=%x00%H%x00%P%x00%s%x00.%b",
+      ],
+      { stdin: `${ids}\n` },
+    )
+    const rows = listed.matchAll(/\0(\w+)\0(\w+)\0([^\0]*)\0\.([^\0]*)\0\n((?:[^\0]+\0)+)/g)
+    const commits = Array.from(rows, ([, commit = "", base = "", title = "", body = "", names = ""]) => ({
+      commit,
+      base,
+      title: bounded(redact(title), MAX_TITLE_CHARS),
+      body: bounded(redact(body), MAX_BODY_CHARS),
+      paths: names.split("\0").slice(0, -1),
+    })).filter(({ paths }) => {
+      const classes = paths.length > MAX_FILES ? [] : paths.map(classOf)
+      return classes.includes("source") && classes.includes("test")
+    })
+    return { read: ids.split("\n").length, commits }
+  })
