@@ -45,6 +45,8 @@ export class Repository extends Context.Tag("school-core/Repository")<
     readonly resolve: (ref: string) => Effect.Effect<string | null, Unavailable>
     /** Where a published branch now is, a person's commits included: fetched if there is a remote. */
     readonly branchHead: (branch: string) => Effect.Effect<string | null, Unavailable>
+    /** Whether any of the user's worktrees is on this branch. */
+    readonly isCheckedOut: (branch: string) => Effect.Effect<boolean, Unavailable>
     readonly mergeBase: (a: string, b: string) => Effect.Effect<string | null, Unavailable>
     readonly files: (commit: string) => Effect.Effect<ReadonlyArray<TrackedFile>, Unavailable>
     readonly readFile: (commit: string, path: string) => Effect.Effect<Uint8Array | null, Unavailable>

@@ -60,6 +60,10 @@ export const RepositoryLive: Layer.Layer<Repository, never, Base> = Layer.effect
         weigh: (files) => files.reduce((sum, { patch }) => sum + patch.length + 500, 0),
       }),
       conventions: keepRecent((commit: string) => here(readConventions(commit)), { most: 16, weigh: () => 0 }),
+      isCheckedOut: (branch) =>
+        Effect.map(git.run(["worktree", "list", "--porcelain"]), (listed) =>
+          listed.split("\n").includes(`branch refs/heads/${branch}`),
+        ),
       mergeBase: (a, b) => here(mergeBase(a, b)),
       standing: (commit, tip) => here(standing(commit, tip)),
       merge: (commit, tip) => here(merge(commit, tip)),

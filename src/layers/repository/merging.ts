@@ -102,6 +102,6 @@ export const merge = (
   Effect.gen(function* () {
     const { tree, conflicts } = yield* mergeTrees(commit, tip)
     const { env } = identityOf(yield* readSettings, (yield* Project).env)
-    const args = ["commit-tree", "-p", commit, "-p", tip, "-m", "Merge the default branch", tree]
+    const args = ["commit-tree", "-p", commit, "-p", tip, "-m", `Merge commit '${tip.slice(0, 12)}'`, tree]
     return { commit: yield* (yield* Git).run(args, { env }), conflicts }
   })
