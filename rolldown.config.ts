@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs"
 import { defineConfig } from "rolldown"
 import manifest from "./package.json" with { type: "json" }
 
@@ -9,8 +8,6 @@ for (const small of ["fastest-levenshtein", "parse-duration", "which", "shell-qu
 for (const small of ["fast-string-truncated-width", "fast-wrap-ansi", "pure-rand", "tap-parser"]) bundled.add(small)
 const external = Object.keys(manifest.dependencies).filter((name) => !bundled.has(name))
 
-const page = "src/board/page/main.tsx"
-
 export default defineConfig([
   {
     input: "src/main.ts",
@@ -18,7 +15,10 @@ export default defineConfig([
     external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
     output: { dir: "dist/cli", cleanDir: true, comments: false },
   },
-  ...(existsSync(page)
-    ? [{ input: page, output: { file: "dist/board/page.js", format: "iife" as const, minify: true } }]
-    : []),
+  {
+    input: "src/board/page/main.tsx",
+    // The page folds journals and decodes nothing, so the schemas beside the functions that it imports are dropped.
+    treeshake: { manualPureFunctions: ["S"], moduleSideEffects: false, propertyReadSideEffects: false },
+    output: { file: "dist/board/page.js", format: "iife", minify: true },
+  },
 ])

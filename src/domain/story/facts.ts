@@ -20,7 +20,10 @@ export const whyFacts = ({ opened, classified, planned, admitted }: Route): Read
     ["Reason", route_reason],
     ["Labels", joined(opened.labels)],
     ["Plan", joined([planned.plan_id, planned.plan_unit])],
-    ["Agent", admitted && `${admitted.agent}, a ${admitted.capability.school_role} ${admitted.capability.task_role}`],
+    [
+      "Agent",
+      admitted && `${admitted.agent} (${admitted.capability.school_role}), as ${admitted.capability.task_role}`,
+    ],
     ["Admission", admitted?.reason],
     ["Skills", joined(capability?.skills ?? [])],
     ["Escalation", joined(capability?.escalation ?? [])],

@@ -1,3 +1,4 @@
+import type { Decision } from "../route/events.ts"
 import { currentRound, eventsOf, reasonOf, type Route } from "../route/route.ts"
 import type { Tone } from "./words.ts"
 
@@ -55,12 +56,17 @@ const waiting = (route: Route): Standing => {
   return { lane: "working", label: "Paused", why: retry_at === null ? why : `${why} (until ${retry_at})` }
 }
 
+/** The decision that moved the route to its present state, if one did. */
+const movedBy = (route: Route): Decision["kind"] | undefined =>
+  eventsOf(route, "Decided").findLast(({ at }) => at === route.transitions.at(-1)?.at)?.decision.kind
+
+export const wasCancelled = (route: Route): boolean => route.state === "failed" && movedBy(route) === "cancel"
+
 const ended = (route: Route, superseded: boolean): Standing => {
   const why = reasonOf(route)
-  const decided = eventsOf(route, "Decided").findLast(({ at }) => at === route.transitions.at(-1)?.at)?.decision.kind
-  if (decided === "cancel") return { lane: "closed", label: "Cancelled", why }
+  if (wasCancelled(route)) return { lane: "closed", label: "Cancelled", why }
   if (superseded) return { lane: "closed", label: "Failed, then retried", why }
-  return { lane: "failed", label: decided === "reject" ? "Rejected" : "Failed", why }
+  return { lane: "failed", label: movedBy(route) === "reject" ? "Rejected" : "Failed", why }
 }
 
 const activityOf = (route: Route): string => {
@@ -70,6 +76,8 @@ const activityOf = (route: Route): string => {
   if (round.gate === null) return "At the gate"
   return route.state === "verified" ? "With the judges" : "Deciding"
 }
+
+const whoWorks = ({ transitions }: Route): string => transitions.findLast(({ to }) => to === "dispatched")?.reason ?? ""
 
 /** `superseded`: the issue has a newer route. */
 export const standingOf = (route: Route, superseded = false): Standing => {
@@ -92,7 +100,7 @@ export const standingOf = (route: Route, superseded = false): Standing => {
         ? { lane: "ready", label: "Accepted", why }
         : { lane: "working", label: "Publishing", why }
     default:
-      return { lane: "working", label: activityOf(route), why }
+      return { lane: "working", label: activityOf(route), why: route.state === "in_flight" ? whoWorks(route) : why }
   }
 }
 

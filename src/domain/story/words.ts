@@ -132,11 +132,13 @@ export const ago = (at: string, now: number): string => {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`
 }
 
+export const count = (number: number): string => number.toLocaleString("en")
+
 export const costLine = ({ usd, ms, input_tokens, output_tokens }: Usage): string =>
   [
     usd === null ? "no price reported" : dollars(usd),
     duration(ms),
-    ...(input_tokens + output_tokens === 0 ? [] : [`${input_tokens} tokens in, ${output_tokens} out`]),
+    ...(input_tokens + output_tokens === 0 ? [] : [`${count(input_tokens)} tokens in, ${count(output_tokens)} out`]),
   ].join(", ")
 
 export const shortCommit = (commit: string): string => commit.slice(0, 8)
