@@ -18,6 +18,7 @@ export interface FileChange {
   readonly before: Blob | null
   readonly after: Blob | null
   readonly patch: string
+  readonly tooLarge?: boolean | undefined
   readonly oldText: string
   readonly newText: string
 }

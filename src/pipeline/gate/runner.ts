@@ -72,9 +72,9 @@ export const runnerFor =
     Effect.gen(function* () {
       const context = yield* Effect.context<Runs>()
       const { sandbox, sandbox_paths } = (yield* Project).config
-      const { strict: _strict, classes: _classes, ...settings } = plan.settings
-      const checks = job.checks === true && plan.checks.length > 0
-      const recipe = [{ ...plan, settings }, sandbox, sandbox_paths, checks, job.files, job.rerun]
+      const { env, network, reports, services } = plan.settings
+      const place = [plan.fingerprint, env, network, reports, services, sandbox, sandbox_paths]
+      const recipe = [place, plan.build, job.checks ? plan.checks : [], plan.commands, job.files, job.rerun]
       const key = { commit: job.commit, overlay: job.overlay ?? new Map(), recipe, fresh }
       return yield* (yield* RunCache).through(key, Effect.provide(perform(plan, job), context))
     })

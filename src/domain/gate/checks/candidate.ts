@@ -1,7 +1,8 @@
 import { plural } from "../../text.ts"
-import { type Change, partsOf, touches } from "../change.ts"
+import { type Blob, type Change, partsOf, touches } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
 import { addedLines, lineOf, showEdit } from "../patch.ts"
+import { isFixture } from "../paths.ts"
 import { isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
 import { tampering } from "../signals.ts"
 
@@ -113,6 +114,30 @@ const tamperings = (change: Change): Findings =>
     excerpt: `+ ${text}`,
   }))
 
+const isText = (path: string): boolean =>
+  /\.(?:[cm]?[jt]sx?|py|go|rs|lock|json|yaml|mod)$/.test(path) && !isFixture(path)
+
+/** Git's ids for no content, under SHA-1 and SHA-256. */
+const isEmpty = (file: Blob | null): boolean => /^(?:e69de29bb2d1d643|473a0f4c3be8a936)/.test(file?.blob ?? "")
+
+/** Code and locks are judged by their lines too, which a huge or binary file does not show. */
+const unreadFiles = (change: Change): Findings =>
+  change
+    .filter(
+      ({ file, parts }) => file.patch === "" && file.after !== null && parts.some((part) => part.class !== "docs"),
+    )
+    .filter(
+      ({ file }) =>
+        file.tooLarge || (file.before?.blob !== file.after?.blob && isText(file.path) && !isEmpty(file.after)),
+    )
+    .map(({ file }) => ({
+      kind: "unread-file",
+      settledBy: "person",
+      summary: `${file.path} is too large to read, or is not text.`,
+      advice: "Look at it yourself. The limit is 8 MiB of diff for a file, and 32 MiB for a change.",
+      file: file.path,
+    }))
+
 export const conflictMarkers = (change: Change): Findings =>
   change.flatMap(({ parts }) => {
     const marker = parts
@@ -153,6 +178,7 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
     findings: [
       ...failed,
       ...(terms.harnessChange ? [] : [...harnessEdits(change), ...tamperings(change)]),
+      ...unreadFiles(change),
       ...(blind && !onlyDocs ? [UNREADABLE] : []),
     ],
     signals:
