@@ -13,7 +13,7 @@ export const Dispatch = S.Struct({
   dispatcher: DispatcherName,
   agent: S.String,
   cycle: S.String,
-  /** Set for the crew dispatchers: `fm-<cycle>-<issue>`, within FirstMate's rules for an id. */
+  /** Set for FirstMate: `fm-<cycle>-<issue>`, within FirstMate's rules for an id. */
   crew_id: S.NullOr(S.String),
   base_ref: S.String,
   /** The commit of the default branch that the change is measured against. */

@@ -2,14 +2,16 @@ import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as S from "effect/Schema"
 import * as AST from "effect/SchemaAST"
-import { closest } from "fastest-levenshtein"
+import { closest, distance } from "fastest-levenshtein"
 import { parse } from "yaml"
 import { switchOf } from "./switch.ts"
+import { bounded } from "./text.ts"
 
 export interface Reading {
+  /** Even with `ignore`, a key that is one slip away from a known one is refused. */
   readonly unknownKeys: "refuse" | "ignore"
-  /** Whether `a, b` is a list of two. Off for shell lines, which may hold commas. */
-  readonly commaLists?: boolean
+  /** The lists in which `a, b` is two items. Elsewhere, as in a shell line, a comma is only a comma. */
+  readonly commaLists: RegExp
 }
 
 const canonical = (word: string): string =>
@@ -25,7 +27,7 @@ const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value)
 
 const alternatives = (type: AST.AST): ReadonlyArray<AST.AST> =>
-  AST.isUnion(type) ? type.types.filter((member) => !AST.isUndefinedKeyword(member)) : [type]
+  AST.isUnion(type) ? type.types.filter((member) => !AST.isUndefinedKeyword(member)).flatMap(alternatives) : [type]
 
 const fitMapping = (value: Record<string, unknown>, type: AST.TypeLiteral, path: string, reading: Reading): unknown => {
   const known = type.propertySignatures
@@ -33,11 +35,11 @@ const fitMapping = (value: Record<string, unknown>, type: AST.TypeLiteral, path:
   for (const [key, item] of Object.entries(value)) {
     const property = known.find(({ name }) => canonical(String(name)) === canonical(key))
     if (property === undefined) {
-      if (reading.unknownKeys === "ignore") continue
       const nearest = closest(
         key.toLowerCase(),
         known.map(({ name }) => String(name)),
       )
+      if (reading.unknownKeys === "ignore" && distance(canonical(key), canonical(nearest)) > 1) continue
       throw new Error(`unknown key "${path}${key}"; the nearest known one is "${path}${nearest}"`)
     }
     const name = String(property.name)
@@ -58,43 +60,43 @@ const fit = (value: unknown, wanted: AST.AST, path: string, reading: Reading): u
     if (type.elements.length > 0) return typeof value === "string" ? ["sh", "-c", value] : value
     const items = Array.isArray(value)
       ? value
-      : typeof value === "string" && reading.commaLists
+      : typeof value === "string" && reading.commaLists.test(path)
         ? value.split(/[,;]/)
         : [value]
     return items.filter((each) => !isBlank(each)).map((each, index) => fit(each, item, `${path}${index}.`, reading))
   }
   if (AST.isTypeLiteral(type)) {
-    if (typeof value === "string" && type.propertySignatures[0]?.name === "name") return { name: value }
+    // `claude` is short for `{ name: claude }` or `{ agent: claude }`.
+    const first = type.propertySignatures.find(({ name }) => name === "name" || name === "agent")?.name
+    if (typeof value === "string" && first !== undefined) return { [first]: value.trim() }
     return isMapping(value) && type.indexSignatures.length === 0 ? fitMapping(value, type, path, reading) : value
   }
   if (typeof value !== "string") return value
   const text = value.trim()
   if (AST.isNumberKeyword(type)) return /^\$?-?\d+(?:\.\d+)?$/.test(text) ? Number(text.replace("$", "")) : text
   if (AST.isBooleanKeyword(type)) return switchOf(text) ?? text
+  const meant = options.filter(AST.isLiteral).map(({ literal }) => String(literal))
   return (
-    options.filter(AST.isLiteral).find(({ literal }) => canonical(String(literal)) === canonical(text))?.literal ?? text
+    meant.find((word) => canonical(word) === canonical(text) || (switchOf(word) ?? word) === switchOf(text)) ?? text
   )
 }
 
+const inWords = (expected: string): string =>
+  /^[{(]|^Struct/.test(expected)
+    ? "keys with values"
+    : /^readonly/i.test(expected)
+      ? "a list"
+      : ({ number: "a number", string: "text", boolean: "true or false" }[expected] ?? expected)
+
 const describe = (error: ParseResult.ParseError): string => {
-  const byPath = new Map<string, Array<string>>()
+  const problems = new Map<string, Array<string>>()
   for (const { path, message } of ParseResult.ArrayFormatter.formatErrorSync(error)) {
-    if (!message.startsWith("Expected undefined"))
-      byPath.set(path.join("."), [...(byPath.get(path.join(".")) ?? []), message])
+    const subject = path.length === 0 ? "the file" : `"${path.join(".")}"`
+    const [, expected, actual] = /^Expected (.*?), actual (.*)$/s.exec(message) ?? []
+    const lead = actual === undefined ? subject : `${subject} is ${bounded(actual, 80)}, but must be`
+    if (expected !== "undefined") problems.set(lead, [...(problems.get(lead) ?? []), inWords(expected ?? message)])
   }
-  return [...byPath]
-    .map(([path, messages]) => {
-      const [, actual = ""] = /, actual (.*)$/s.exec(messages[0] ?? "") ?? []
-      const expected = messages
-        .map((message) => message.replace(/^Expected |, actual .*$/gs, ""))
-        .map((each) =>
-          each.startsWith("{") || each.startsWith("(") || each.startsWith("Struct") ? "keys with values" : each,
-        )
-      return actual === ""
-        ? `"${path}" ${messages.join("; ")}`
-        : `${path === "" ? "the file" : `"${path}"`} is ${actual.slice(0, 80)}, but must be ${expected.join(" or ")}`
-    })
-    .join("; ")
+  return [...problems].map(([lead, wanted]) => `${lead} ${wanted.join(" or ")}`).join("; ")
 }
 
 /** No-break spaces come from pasting, and tabs from editors; YAML takes neither as indentation. */

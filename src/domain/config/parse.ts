@@ -39,7 +39,9 @@ export const parseConfig = (bytes: Uint8Array): Either.Either<Config, string> =>
   bytes.length > MAX_CONFIG_BYTES
     ? Either.left(`it is over ${MAX_CONFIG_BYTES / 1000} kB`)
     : decodeTyped(bytes).pipe(
-        Either.flatMap((text) => readTyped(text, Config, { unknownKeys: "refuse" })),
+        Either.flatMap((text) =>
+          readTyped(text, Config, { unknownKeys: "refuse", commaLists: /(?:^agents|env|mail\.\w+)\.$/ }),
+        ),
         Either.filterOrLeft(
           (config) => problemsOf(config).length === 0,
           (config) => problemsOf(config).join("; "),

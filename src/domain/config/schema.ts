@@ -2,6 +2,7 @@ import * as S from "effect/Schema"
 import parseDuration from "parse-duration"
 
 export const CONFIG_PATH = ".school/config.yaml"
+export const ISSUES_PATH = ".school/issues"
 export const PRESETS = ["claude", "codex", "pi", "hermes"] as const
 
 const MINUTE = 60_000

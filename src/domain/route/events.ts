@@ -70,7 +70,14 @@ export const RouteEvent = S.Union(
   event("FellBack", { reason: FallbackReason, detail: S.String }),
   /** A wait that is nobody's fault and uses no attempt. With `redo`, the agent runs again afterwards. */
   event("Paused", { cycle: S.String, reason: S.String, diagnosis: Diagnosis, retry_at: Text, redo: S.Boolean }),
-  event("AttemptFailed", { cycle: S.String, reason: S.String, diagnosis: Diagnosis, feedback: S.Array(Feedback) }),
+  event("AttemptFailed", {
+    /** No further attempt follows, whatever the count. */
+    final: S.optional(S.Boolean),
+    cycle: S.String,
+    reason: S.String,
+    diagnosis: Diagnosis,
+    feedback: S.Array(Feedback),
+  }),
   event("Blocked", {
     on: S.Literal("question", "gate", "disagreement", "budget", "repair"),
     reason: S.String,

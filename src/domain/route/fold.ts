@@ -2,13 +2,14 @@ import { isAcceptable } from "../acceptance.ts"
 import type { CrewBlock, Ending } from "../dispatch.ts"
 import type { Decision, EventOf, RouteEvent } from "./events.ts"
 import { moveOf } from "./moves.ts"
+import { refusalOf } from "./refusal.ts"
 import { currentRound, type Round, type Route } from "./route.ts"
 import { canMove, isTerminal, isWaiting } from "./states.ts"
 
 /** A journal begins with these three, written together. */
 export type Opening = readonly [EventOf<"Opened">, EventOf<"Classified">, EventOf<"Planned">]
 
-const open = ([opened, classified, planned]: Opening): Route => ({
+export const openRoute = ([opened, classified, planned]: Opening): Route => ({
   events: [opened, classified, planned],
   opened,
   classified,
@@ -43,7 +44,7 @@ const open = ([opened, classified, planned]: Opening): Route => ({
   learningRef: null,
 })
 
-const CREW_STATUS: Record<Ending, CrewBlock["status"]> = {
+export const CREW_STATUS: Record<Ending, CrewBlock["status"]> = {
   done: "done",
   failed: "failed",
   timeout: "timeout",
@@ -53,6 +54,17 @@ const CREW_STATUS: Record<Ending, CrewBlock["status"]> = {
   outage: "failed",
   interrupted: "failed",
 }
+
+const UNASSESSED = {
+  gate: null,
+  sensor: null,
+  reviews: { cto: null, coo: null },
+  accepted: false,
+  waived: false,
+} as const
+
+/** A person's requests stand for the whole route; other feedback only until the agent has answered it. */
+const requestsOf = ({ feedback }: Route): Route["feedback"] => feedback.filter(({ from }) => from === "person")
 
 /** What an event changes, or null if it does not fit the route and so changes nothing. */
 type Change = Partial<Route> | null
@@ -74,10 +86,11 @@ const roundChange = (route: Route, event: Extract<RouteEvent, { work: string }>)
           : route.crew
       return set(round.outcome === null, { outcome, runtime: { ...round.runtime, ...outcome.runtime } }, { crew })
     }
-    case "Captured":
-      return set(round.outcome !== null && round.artifact === null, {
-        artifact: { commit: event.commit, report_ref: event.report_ref },
-      })
+    case "Captured": {
+      const answered = round.outcome?.ending === "done" ? { feedback: requestsOf(route) } : {}
+      const artifact = { commit: event.commit, report_ref: event.report_ref }
+      return set(round.outcome !== null && round.artifact === null, { artifact }, { ...answered, hold: null })
+    }
     case "Verified":
       return set(
         round.outcome?.ending === "done" && round.artifact !== null && round.gate === null,
@@ -99,22 +112,26 @@ const roundChange = (route: Route, event: Extract<RouteEvent, { work: string }>)
   }
 }
 
-const decisionChange = (route: Route, { kind, text, commit }: Decision): Change => {
+const decisionChange = (route: Route, decision: Decision): Change => {
+  if (refusalOf(route, decision) !== null) return null
+  const { kind, text } = decision
   const round = currentRound(route)
   switch (kind) {
     case "approve":
-      if (route.state === "accepted") return route.classified.deliverable === "report" ? { learned: false } : null
-      if (round === undefined || round.artifact?.commit !== commit) return null
+      if (round === undefined || route.state === "accepted") return { learned: false }
       return { rounds: [...route.rounds.slice(0, -1), { ...round, waived: true }], hold: null }
     case "fix":
       return { due: true, repairs: 0, hold: null, feedback: [...route.feedback, { from: "person", text }] }
     case "retry": {
+      const on = route.hold?.type === "Blocked" ? route.hold.on : null
+      // The person has mended the gate's settings, so the same commit is assessed again.
+      if (on === "gate" && round !== undefined)
+        return { rounds: [...route.rounds, { ...round, ...UNASSESSED }], hold: null }
       // A route that only ran out of budget, or waits out an outage, goes on from where it stopped.
-      const stopped = route.hold?.type === "Blocked" && route.hold.on !== "budget"
-      return stopped ? { due: true, afresh: route.published === null, repairs: 0, hold: null } : { hold: null }
+      return on === null || on === "budget" ? { hold: null } : { due: true, repairs: 0, hold: null }
     }
     case "merged":
-      return route.published === null ? null : { due: false, hold: null, diagnosis: null, learned: false }
+      return { due: false, hold: null, diagnosis: null, learned: false }
     case "reject":
       return {
         due: false,
@@ -146,17 +163,13 @@ const changeOf = (route: Route, event: RouteEvent): Change => {
         runtime: {},
         outcome: null,
         artifact: null,
-        gate: null,
-        sensor: null,
-        reviews: { cto: null, coo: null },
-        accepted: false,
-        waived: false,
+        ...UNASSESSED,
       }
-      // The crew block tells of the attempt's first crew, so that a fallback never hides why it failed.
+      // The crew block stays through a fallback, so that it never hides why the crew failed.
       const crew: CrewBlock | null =
-        dispatch.crew_id !== null && (route.afresh || route.crew === null)
-          ? { crew_id: dispatch.crew_id, status: "running", fallback_reason: null, teardown_ok: false }
-          : route.crew
+        dispatch.crew_id === null
+          ? route.crew
+          : { crew_id: dispatch.crew_id, status: "running", fallback_reason: null, teardown_ok: false }
       return { rounds: [...route.rounds, round], crew, due: false, afresh: false, hold: null, diagnosis: null }
     }
     case "RepairAsked":
@@ -165,7 +178,7 @@ const changeOf = (route: Route, event: RouteEvent): Change => {
         hold: null,
         repairs: event.cause === "conflict" ? 0 : route.repairs + 1,
         askedForTest: route.askedForTest || event.cause === "unproven",
-        feedback: [...route.feedback.filter(({ from }) => from === "person"), ...event.feedback],
+        feedback: [...requestsOf(route), ...event.feedback],
       }
     case "FellBack": {
       const crew = route.crew && { ...route.crew, fallback_reason: route.crew.fallback_reason ?? event.reason }
@@ -183,7 +196,7 @@ const changeOf = (route: Route, event: RouteEvent): Change => {
         due: true,
         afresh: true,
         learned: false,
-        feedback: [...route.feedback.filter(({ from }) => from === "person"), ...event.feedback],
+        feedback: [...requestsOf(route), ...event.feedback],
       }
     case "Blocked":
       return { hold: event, diagnosis: event.diagnosis }
@@ -222,5 +235,5 @@ export const apply = (route: Route, event: RouteEvent): Route => {
 export const fold = (events: ReadonlyArray<RouteEvent>): Route | undefined => {
   const [opened, classified, planned, ...rest] = events
   if (opened?.type !== "Opened" || classified?.type !== "Classified" || planned?.type !== "Planned") return undefined
-  return rest.reduce(apply, open([opened, classified, planned]))
+  return rest.reduce(apply, openRoute([opened, classified, planned]))
 }

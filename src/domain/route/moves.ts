@@ -1,4 +1,4 @@
-import { isAcceptable, verdictOf } from "../acceptance.ts"
+import { verdictOf } from "../acceptance.ts"
 import type { Decision, RouteEvent } from "./events.ts"
 import { currentRound, RETRY_LIMIT, type Route } from "./route.ts"
 import { isWaiting, type State } from "./states.ts"
@@ -13,7 +13,7 @@ const STAY: Move = { path: [], reason: "" }
 
 /** A waiting route first returns to the state that was interrupted. */
 const resuming = ({ state, interrupted }: Route, path: ReadonlyArray<State>): ReadonlyArray<State> =>
-  isWaiting(state) && interrupted !== null ? [interrupted, ...path] : path
+  isWaiting(state) && interrupted !== null ? [...new Set([interrupted, ...path])] : path
 
 const decisionMove = ({ state }: Route, { kind, by, text }: Decision): Move => {
   const reason = (what: string): string => `${what} by ${by}${text === "" ? "" : `: ${text}`}`
@@ -60,6 +60,8 @@ export const moveOf = (after: Route, event: RouteEvent): Move => {
         : STAY
     case "Verified": {
       const { project_gate, needs_human, reason } = event.gate
+      // A commit that is assessed again returns to `reviewed` only when the judges have answered.
+      if (after.interrupted === "reviewed") return STAY
       const goesOn = project_gate !== "fail" || needs_human
       return { path: resuming(after, goesOn ? ["verified"] : []), reason: `gate ${project_gate}: ${reason}` }
     }
@@ -69,7 +71,7 @@ export const moveOf = (after: Route, event: RouteEvent): Move => {
       return { path: resuming(after, ["reviewed"]), reason: `CTO ${cto}, COO ${coo}` }
     }
     case "Accepted": {
-      const waived = round?.waived === true && isAcceptable(round)
+      const waived = round?.waived === true
       return {
         path: resuming(after, ["accepted"]),
         reason: waived ? "both judges passed, and a person waived the gate" : "both judges passed",
@@ -80,7 +82,10 @@ export const moveOf = (after: Route, event: RouteEvent): Move => {
     case "Paused":
       return { path: ["retry"], reason: event.reason }
     case "AttemptFailed":
-      return { path: [after.failedAttempts >= RETRY_LIMIT ? "failed" : "retry"], reason: event.reason }
+      return {
+        path: [event.final === true || after.failedAttempts >= RETRY_LIMIT ? "failed" : "retry"],
+        reason: event.reason,
+      }
     case "Blocked":
       return { path: ["blocked"], reason: event.reason }
     case "Decided":

@@ -1,9 +1,8 @@
 import { judgedScore, verdictOf } from "../acceptance.ts"
 import type { CrewBlock } from "../dispatch.ts"
 import type { Diagnosis, Envelope } from "../envelope.ts"
-import type { JudgeRole } from "../evidence.ts"
 import type { GateResult } from "../gate/result.ts"
-import { attemptsUsed, currentRound, eventsOf, type Round, type Route } from "./route.ts"
+import { attemptsUsed, currentRound, type Round, type Route } from "./route.ts"
 import { usageIn } from "./spend.ts"
 import type { State, Transition } from "./states.ts"
 
@@ -27,7 +26,8 @@ const lifecycleOf = (route: Route): Envelope["outcome"]["lifecycle"] => {
     case "closed":
       return "completed"
     case "failed":
-      return eventsOf(route, "Decided").at(-1)?.decision.kind === "cancel" ? "skipped" : "failed"
+      // Only a cancelled route ends with no layer at fault.
+      return route.diagnosis?.failure_edge === "none" ? "skipped" : "failed"
     case "retry":
     case "blocked":
       return route.state
@@ -40,14 +40,10 @@ const diagnosisOf = ({ diagnosis, state }: Route): Diagnosis =>
   diagnosis ?? { failure_edge: "none", failure_mode: "none", next_action: state === "accepted" ? "close" : "no_op" }
 
 const judgmentOf = (route: Route, round: Round | undefined): Envelope["judgment"] => {
-  const verdict = (role: JudgeRole): Envelope["judgment"]["cto_verdict"] => {
-    const review = round?.reviews[role] ?? null
-    return review === null && route.state === "verified" ? "pending" : verdictOf(review)
-  }
   const findings = [round?.reviews.cto, round?.reviews.coo].flatMap((review) => review?.findings ?? [])
   return {
-    cto_verdict: verdict("cto"),
-    coo_verdict: verdict("coo"),
+    cto_verdict: verdictOf(round?.reviews.cto ?? null),
+    coo_verdict: verdictOf(round?.reviews.coo ?? null),
     accepted: round?.accepted ?? false,
     score: round === undefined ? 0 : judgedScore(round),
     critical_findings: findings.filter(({ severity }) => severity === "CRITICAL").length,

@@ -1,0 +1,56 @@
+import type { Config } from "./config/schema.ts"
+import type { Route } from "./route/route.ts"
+import { usageIn } from "./route/spend.ts"
+import { dayOf, type RouteSummary } from "./route/summary.ts"
+
+export interface Amount {
+  readonly usd: number
+  readonly ms: number
+}
+
+const minutes = (ms: number): string =>
+  ms < 60_000 ? `${Number((ms / 1000).toFixed(1))} s` : `${Math.round(ms / 60_000)} min`
+
+/** Says how a budget is used up, or null while some is left. A cap of $0 allows only what reports no cost. */
+export const overspent = (name: string, spent: Amount, cap: Amount): string | null => {
+  if (spent.usd > 0 && spent.usd >= cap.usd)
+    return `${name} is used up: $${spent.usd.toFixed(2)} of $${cap.usd.toFixed(2)}`
+  return spent.ms >= cap.ms ? `${name} is used up: ${minutes(spent.ms)} of ${minutes(cap.ms)}` : null
+}
+
+/** A person's `retry` grants the issue its budget again. */
+export const issueOverspent = ({ events }: Route, { issue_usd, issue_time }: Config["budget"]): string | null => {
+  const granted = events.findLastIndex((event) => event.type === "Decided" && event.decision.kind === "retry")
+  const { usd, ms } = usageIn(events.slice(granted + 1))
+  return overspent("the issue's budget", { usd: usd ?? 0, ms }, { usd: issue_usd, ms: issue_time })
+}
+
+const spentOn = (index: ReadonlyArray<RouteSummary>, now: string): Amount => {
+  const day = dayOf(now)
+  const total = { usd: 0, ms: 0 }
+  for (const { spent } of index) {
+    total.usd += spent[day]?.usd ?? 0
+    total.ms += spent[day]?.ms ?? 0
+  }
+  return total
+}
+
+export const dayOverspent = (
+  index: ReadonlyArray<RouteSummary>,
+  now: string,
+  { day_usd, day_time }: Config["budget"],
+): string | null => overspent("today's budget (UTC)", spentOn(index, now), { usd: day_usd, ms: day_time })
+
+/** What is left of the day, split evenly, so that workers who cannot see each other stay within it together. */
+export const shareOfDay = (
+  index: ReadonlyArray<RouteSummary>,
+  now: string,
+  { day_usd, day_time }: Config["budget"],
+  workers: number,
+): Amount => {
+  const { usd, ms } = spentOn(index, now)
+  return {
+    usd: Math.max(0, day_usd - usd) / Math.max(1, workers),
+    ms: Math.max(0, day_time - ms) / Math.max(1, workers),
+  }
+}
