@@ -5,7 +5,7 @@ import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
 import { type ClaimHeld, Lease, type LeaseLost } from "../services/lease.ts"
 import { Progress } from "../services/progress.ts"
-import type { Tracker } from "../services/tracker.ts"
+import { Tracker } from "../services/tracker.ts"
 import { drive, observe, type RouteServices, work } from "./route/drive.ts"
 import { settle } from "./route/settle.ts"
 import { update } from "./route/update.ts"
@@ -23,8 +23,9 @@ const underClaim = (
     const before = yield* (yield* Journal).latest(task.id)
     const start = yield* update(claim, before, task)
     if (start === undefined) return undefined
-    const { issue } = task
-    const take = working && issue !== undefined ? work({ shift, claim, issue }) : settle(claim)
+    const { withDiscussion = Effect.succeed } = yield* Tracker
+    const issue = working && task.issue !== undefined ? yield* withDiscussion(task.issue) : undefined
+    const take = issue === undefined ? settle(claim) : work({ shift, claim, issue })
     const route = yield* Effect.raceFirst(drive(claim, start, shift.cycle, take), claim.lost)
     return route === before ? undefined : route
   }).pipe(Effect.scoped)

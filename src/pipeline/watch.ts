@@ -8,7 +8,7 @@ import { type CycleOptions, type CycleResult, type CycleServices, runCycle } fro
 export interface WatchOptions extends CycleOptions {
   readonly intervalMs: number
   /** Called after each cycle that has something new to say. */
-  readonly onCycle: (result: CycleResult) => void
+  readonly onCycle: (result: CycleResult) => Effect.Effect<void>
 }
 
 /** Repeats the cycle until `until` or `max`. While something is out it backs off, and reports that once. */
@@ -31,8 +31,7 @@ export const watchCycles = (options: WatchOptions): Effect.Effect<void, BadInput
       const paused = result?.routes.filter(({ hold }) => hold?.type === "Paused").length ?? 0
       const moved = (result?.routes.length ?? 0) > paused
       const said = JSON.stringify([stopped, result?.refused, result?.waiting])
-      if (moved || said !== lastSaid)
-        yield* result === undefined ? Effect.logWarning(stopped) : Effect.sync(() => options.onCycle(result))
+      if (moved || said !== lastSaid) yield* result === undefined ? Effect.logWarning(stopped) : options.onCycle(result)
       lastSaid = said
       left -= result?.worked ?? 0
       failures = stopped !== null || (paused > 0 && !moved) ? failures + 1 : 0

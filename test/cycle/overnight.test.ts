@@ -53,7 +53,7 @@ describe("outages", () => {
       watchCycles({
         intervalMs: 1000,
         until: school.clock.now + 20_000,
-        onCycle: ({ stopped }) => reports.push(stopped),
+        onCycle: ({ stopped }) => Effect.sync(() => reports.push(stopped)),
       }),
     )
     expect([reports, school.world.orders.length]).toEqual([["scripted is out: 401"], 5])

@@ -19,6 +19,7 @@ const repositoryOver = (world: World): Repository["Type"] => {
     slug: Effect.succeed(null),
     resolve: (ref) => Effect.succeed(ref),
     branchHead: (branch) => Effect.sync(() => world.state.branches.get(branch) ?? null),
+    isCheckedOut: () => Effect.succeed(false),
     mergeBase: (a, b) => Effect.sync(() => (descends(b, a) ? a : descends(a, b) ? b : "base")),
     files: () => Effect.succeed([]),
     readFile: () => Effect.succeed(null),

@@ -64,7 +64,8 @@ export const offer = (
     }
     if (!draft && published !== null && published.branch !== branch) {
       const draftHead = yield* repository.branchHead(published.branch)
-      if (draftHead === published.commit) moves.push({ branch: published.branch, from: draftHead, to: null })
+      if (draftHead === published.commit && !(yield* repository.isCheckedOut(published.branch)))
+        moves.push({ branch: published.branch, from: draftHead, to: null })
     }
     return yield* record(claim, opened.bead, [event, { type: "Published", branch, commit, draft }], moves)
   }).pipe(Effect.withSpan("publish"))

@@ -1,0 +1,71 @@
+import * as Effect from "effect/Effect"
+import { CONFIG_PATH, ISSUES_PATH, PRESETS } from "../../domain/config/schema.ts"
+import type { Tone } from "../../domain/story/words.ts"
+import { type Initialised, initialise, type Wishes } from "../../layers/initialise.ts"
+import { liveLayer } from "../../layers/live.ts"
+import { type Baseline, runBaseline } from "../../pipeline/gate/baseline.ts"
+import type { Runs } from "../../pipeline/gate/runner.ts"
+import type { BadInput } from "../../services/errors.ts"
+import { Project } from "../../services/project.ts"
+import { Repository } from "../../services/repository.ts"
+import { Sandbox } from "../../services/sandbox.ts"
+import { execute } from "../execute.ts"
+import { type OutputOptions, printResult } from "../output.ts"
+import { plain } from "../render/plain.ts"
+import { terminalOf } from "../render/terminal.ts"
+
+export interface InitOptions extends OutputOptions, Wishes {
+  readonly baseline: boolean
+}
+
+const BASELINE_TONES: Record<Baseline["state"], Tone> = {
+  green: "good",
+  red: "attention",
+  unreadable: "unchecked",
+  unrunnable: "bad",
+}
+
+const FIRST_ISSUE: Record<Initialised["tracker"], (label: string) => string> = {
+  local: () => `Write an issue in ${ISSUES_PATH}/1.md, then run \`school run\`.`,
+  github: (label) => `Commit and push these files, then put the label ${label} on an issue.`,
+  beads: () => "Create an issue with `bd create`, then run `school run`.",
+}
+
+/** The config is written either way, so trouble here is a finding and not an error. */
+const baselineOfTip: Effect.Effect<Baseline, BadInput, Runs | Repository | Sandbox> = Effect.gen(function* () {
+  yield* (yield* Sandbox).check
+  yield* Effect.logInfo("Running the baseline: the project's own checks and tests, in the sandbox.")
+  return yield* runBaseline((yield* (yield* Repository).tip).commit, (yield* Project).config.verify)
+}).pipe(
+  Effect.catchTag("Unavailable", ({ message }) =>
+    Effect.succeed({ state: "unrunnable" as const, summary: message, passed: 0, failures: [] }),
+  ),
+)
+
+const render = ({ kept, tracker, agents, verify }: Initialised, baseline: Baseline | null, label: string): string => {
+  const { wrap, sign, bold } = terminalOf()
+  const row = (tone: Tone, name: string, text: string): string => wrap(`${sign(tone)} ${name.padEnd(9)} `, plain(text))
+  const rows = [
+    row("good", "config", `${kept ? "kept your" : "wrote"} ${CONFIG_PATH}`),
+    row("good", "tracker", tracker),
+    agents[0] === undefined
+      ? row("bad", "agent", `none found: install one of ${PRESETS.join(", ")}, or give a command under agents`)
+      : row("good", "agent", agents[0]),
+    ...Object.entries(verify).flatMap(([kind, lines]) => lines.map((line) => row("good", kind, line))),
+    ...(baseline === null ? [] : [row(BASELINE_TONES[baseline.state], "baseline", baseline.summary)]),
+  ]
+  return [rows.join("\n"), wrap("", `${bold("Next:")} ${FIRST_ISSUE[tracker](plain(label))}`)].join("\n\n")
+}
+
+export const init = (options: InitOptions): Promise<void> =>
+  execute(
+    options,
+    Effect.gen(function* () {
+      const initialised = yield* initialise(options)
+      const baseline = options.baseline ? yield* baselineOfTip : null
+      const { label } = (yield* Project).config.github
+      printResult(options, { config: CONFIG_PATH, ...initialised, baseline }, () =>
+        render(initialised, baseline, label),
+      )
+    }).pipe(Effect.provide(liveLayer())),
+  )
