@@ -14,7 +14,9 @@ type Needs = Process | Project | Scope.Scope
 const makeUnconfined: Effect.Effect<Run, Unavailable, Needs> = Effect.zipWith(
   Process,
   makeSupervise,
-  (processes, supervise) => (command) => supervise(command, true, processes.run),
+  (processes, supervise) =>
+    (command, { network }) =>
+      supervise(command, network, processes.run),
 )
 
 const MAKERS = { bubblewrap: makeBubblewrap, seatbelt: makeSeatbelt, off: makeUnconfined }

@@ -46,7 +46,9 @@ const argumentsOf = (placement: Placement, over: Placement | undefined): Readonl
       return ["--tmpfs", placement.at]
     case "mask":
       if (!showsHost) return []
-      return statSync(placement.at).isDirectory() ? ["--tmpfs", placement.at] : ["--ro-bind", "/dev/null", placement.at]
+      return statSync(placement.at).isDirectory()
+        ? ["--tmpfs", placement.at]
+        : ["--dev-bind", "/dev/null", placement.at]
     default: {
       const shownAlready = over?.kind === placement.kind && over.from === over.at && placement.from === placement.at
       return shownAlready ? [] : [placement.kind === "read" ? "--ro-bind" : "--bind", placement.from, placement.at]

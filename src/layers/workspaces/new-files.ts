@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync } from "node:fs"
+import { chmodSync, lstatSync, unlinkSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git, type GitOptions } from "../../services/git.ts"
@@ -14,8 +14,16 @@ const nameOf = (path: Raw): Raw => path.slice(path.lastIndexOf("/") + 1)
 const NEVER = new Set([".git", ".DS_Store", ...GENERATED])
 const isWanted = (path: Raw): boolean => !NEVER.has(nameOf(path)) && nameOf(path).toLowerCase() !== ".git"
 
+/** git would wait for ever on a pipe with one of these names. */
+const discardPipe = (at: Locate, path: Raw): boolean => {
+  const isPipe = /^\.git(?:ignore|attributes)$/i.test(nameOf(path)) && lstatSync(at(path)).isFIFO()
+  if (isPipe) unlinkSync(at(path))
+  return isPipe
+}
+
 /** The files and links at or under a path. A repository that the agent made there is just a folder. */
 const filesAt = (at: Locate, path: Raw): ReadonlyArray<Raw> => {
+  if (discardPipe(at, path)) return []
   const stats = lstatSync(at(path))
   if (!stats.isDirectory()) return stats.isFile() || stats.isSymbolicLink() ? [path] : []
   if ((stats.mode & 0o500) !== 0o500) chmodSync(at(path), stats.mode | 0o500)
@@ -50,7 +58,7 @@ export const newFiles = (
 ): Effect.Effect<ReadonlyArray<Raw>, Unavailable, Git> =>
   Effect.gen(function* () {
     const at = locator(aim.cwd)
-    const outer = new Set(entries.filter(isWanted))
+    const outer = yield* onDisk(() => new Set(entries.filter((path) => isWanted(path) && !discardPipe(at, path))))
     // An ignored folder may be vast, so it is not entered.
     const ignoredOuter = yield* ignoredAmong([...outer], aim)
     const found = yield* onDisk(() => [...outer].flatMap((path) => (ignoredOuter.has(path) ? [] : filesAt(at, path))))

@@ -1,0 +1,191 @@
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs"
+import { dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import { expect, test } from "vitest"
+import { captureOf, changesIn, contentsOf, shell, startElsewhere, withLayers } from "../support/checkouts.ts"
+import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
+
+const FILES = {
+  ".gitignore": "build/\n",
+  "a.txt": "one\n",
+  "x/same": "xx\n",
+  "y/same": "yy\n",
+  "run.sh": "#!/bin/sh\n",
+}
+const poolOf = (path) => readdirSync(dirname(dirname(path)))
+const visit = (workspaces, request, act) =>
+  Effect.scoped(Effect.map(workspaces.acquire({ purpose: "clean", ...request }), ({ path }) => act(path)))
+
+test("a reused workspace holds exactly the commit, whatever ran in it", async () => {
+  const repo = makeRepo(FILES)
+  const commit = repo.git("rev-parse", "HEAD")
+  const outside = scratch()
+  writeFiles(outside, { same: "keep\n" })
+  const vandals = [
+    "echo new > new; mkdir -p build empty/er; echo stale > build/out; mkfifo pipe",
+    'cp -p a.txt "$HOME/then"; echo two > a.txt; touch -r "$HOME/then" a.txt',
+    "chmod 444 a.txt; chmod 644 run.sh; chmod 000 x; chmod 500 .",
+    "git init -q x; git init -q nested; rm -rf .git",
+    "mv x z; mv y x; mv z y",
+    `rm -r x a.txt; ln -s ${outside} x; mkdir a.txt`,
+    "mkdir -p locked/in; touch locked/in/file; chmod 000 locked/in locked",
+    "git update-index --assume-unchanged a.txt; echo two > a.txt; echo '* text eol=crlf' > .gitattributes",
+    "rm -r x y",
+    'rm -rf "$PWD"',
+  ]
+  await withLayers(repo, function* ({ workspaces }) {
+    const first = yield* visit(workspaces, { commit }, (path) => path)
+    for (const script of vandals) {
+      yield* visit(workspaces, { commit }, (path) => shell(repo, path, script))
+      yield* visit(workspaces, { commit }, (path) => {
+        expect(path).toBe(first)
+        expect(contentsOf(path), script).toEqual(contentsOf(repo.dir))
+        expect(shell(repo, path, "git status --porcelain; git rev-parse HEAD")).toBe(commit)
+      })
+    }
+  })
+  expect(contentsOf(outside)).toEqual({ same: "644 keep\n" })
+})
+
+test("moving to another commit writes only the files that differ, unless the attributes do", async () => {
+  const repo = makeRepo(FILES)
+  const first = repo.git("rev-parse", "HEAD")
+  const second = repo.commit({ "a.txt": "two\n", y: null, "z/new": "new\n" })
+  const expected = contentsOf(repo.dir)
+  const third = repo.commit({ ".gitattributes": "same text eol=crlf\n" })
+  const stamp = (path) => statSync(join(path, "x/same")).ctimeMs
+  await withLayers(repo, function* ({ workspaces }) {
+    const written = yield* visit(workspaces, { commit: first }, stamp)
+    expect(yield* visit(workspaces, { commit: second }, stamp)).toBe(written)
+    expect(yield* visit(workspaces, { commit: second }, contentsOf)).toEqual(expected)
+    expect((yield* visit(workspaces, { commit: third }, contentsOf))["x/same"]).toBe("644 xx\r\n")
+    expect(yield* visit(workspaces, { commit: second }, contentsOf)).toEqual(expected)
+  })
+})
+
+test("an overlay never writes through a link, and is gone for the next holder", async () => {
+  const repo = makeRepo(FILES)
+  const outside = scratch()
+  writeFiles(outside, { victim: "keep\n" })
+  shell(repo, repo.dir, `for name in a b c; do ln -s ${outside} $name; done; git add .; git commit -qm Link`)
+  const commit = repo.git("rev-parse", "HEAD")
+  const script = { path: "c/victim", mode: "100755", blob: repo.git("rev-parse", "HEAD:run.sh") }
+  const overlay = new Map<string, unknown>([
+    ["a/victim", Buffer.from("bytes\n")],
+    ["b/victim", null],
+    ["c/victim", script],
+    ["a.txt", null],
+  ])
+  await withLayers(repo, function* ({ workspaces }) {
+    const seen = yield* visit(workspaces, { commit, overlay }, contentsOf)
+    expect(seen).toMatchObject({ "a/victim": "644 bytes\n", "c/victim": "755 #!/bin/sh\n" })
+    expect(seen["a.txt"]).toBeUndefined()
+    expect(yield* visit(workspaces, { commit }, contentsOf)).toEqual(contentsOf(repo.dir))
+  })
+  expect(contentsOf(outside)).toEqual({ victim: "644 keep\n" })
+})
+
+const task = (repo, workspaces, commit) => (number) =>
+  Effect.gen(function* () {
+    const { path } = yield* workspaces.acquire({ commit, purpose: "agent", heldFor: `d${number}` })
+    writeFiles(path, { [`file-${number}`]: "work\n" })
+    const captured = yield* workspaces.capture(captureOf(path, commit, `d${number}`))
+    expect(changesIn(repo, commit, captured)).toEqual([`A file-${number}`])
+    return path
+  }).pipe(Effect.scoped)
+
+test.each([
+  [16, 16],
+  [20, 4],
+])(
+  "%i tasks, %i at once, need no more workspaces than that and leave the user's git alone",
+  async (count, concurrency) => {
+    const repo = makeRepo(FILES)
+    const commit = repo.git("rev-parse", "HEAD")
+    const users = () => [
+      contentsOf(repo.dir),
+      ["config", "index", "HEAD"].map((name) => readFileSync(join(repo.dir, ".git", name), "latin1")),
+      readFileSync(join(repo.home, ".gitconfig"), "utf8"),
+      repo.git("worktree", "list"),
+      repo.git("branch"),
+    ]
+    const before = users()
+    const paths = await withLayers(repo, function* ({ workspaces }) {
+      return yield* Effect.forEach([...Array(count).keys()], task(repo, workspaces, commit), { concurrency })
+    })
+    expect(poolOf(paths[0])).toHaveLength(concurrency)
+    expect(users()).toEqual(before)
+    expect(repo.git("fsck", "--no-dangling")).toBe("")
+  },
+)
+
+test("several processes never share a workspace", async () => {
+  const repo = makeRepo(FILES)
+  const body = `
+    for (let turn = 0; turn < 15; turn++) yield* Effect.scoped(Effect.gen(function* () {
+      const { path } = yield* workspaces.acquire({ commit: "HEAD", purpose: "clean" })
+      shell(repo, path, "mkdir mine; echo $$ > a.txt; sleep 0.02; test $(cat a.txt) = $$; test -d mine")
+      console.log(path)
+    }))`
+  const others = [1, 2, 3].map(() => startElsewhere(repo, body))
+  expect(await Promise.all(others.map(({ done }) => done))).toEqual(others.map(() => [0, null]))
+  expect(poolOf((await others[0].said).split("\n")[0]).length).toBeLessThanOrEqual(3)
+})
+
+test("after SIGKILL a held workspace waits with its work, and any other is reused", async () => {
+  const repo = makeRepo(FILES)
+  const commit = repo.git("rev-parse", "HEAD")
+  const other = startElsewhere(
+    repo,
+    `const held = yield* workspaces.acquire({ commit: "HEAD", purpose: "agent", heldFor: "d1" })
+    const plain = yield* workspaces.acquire({ commit: "HEAD", purpose: "clean" })
+    for (const { path } of [held, plain]) shell(repo, path, "echo work > a.txt")
+    console.log(plain.path)
+    yield* Effect.sleep("2 minutes")`,
+  )
+  const plain = (await other.said).trim()
+  // Another cache folder, as under cron.
+  await withLayers({ ...repo, env: { ...repo.env, XDG_CACHE_HOME: scratch() } }, function* ({ workspaces }) {
+    expect(yield* workspaces.abandoned("d1")).toBeNull()
+    other.child.kill("SIGKILL")
+    yield* Effect.promise(() => other.done)
+    expect(yield* visit(workspaces, { commit }, (path) => [path, contentsOf(path)])).toEqual([
+      plain,
+      contentsOf(repo.dir),
+    ])
+    yield* Effect.scoped(
+      Effect.gen(function* () {
+        const { path } = yield* workspaces.abandoned("d1")
+        expect(changesIn(repo, commit, yield* workspaces.capture(captureOf(path, commit)))).toEqual(["M a.txt"])
+      }),
+    )
+    expect(yield* workspaces.abandoned("d1")).toBeNull()
+  })
+})
+
+test("an interrupted holder keeps its workspace only if there is work in it", async () => {
+  const repo = makeRepo(FILES)
+  await withLayers(repo, function* ({ workspaces }) {
+    for (const [heldFor, script] of [
+      ["busy", "echo work > new"],
+      ["idle", "git status"],
+    ]) {
+      const held = workspaces.acquire({ commit: "HEAD", purpose: "agent", heldFor })
+      const cutOff = Effect.flatMap(held, ({ path }) => (shell(repo, path, script), Effect.interrupt))
+      yield* Effect.exit(Effect.scoped(cutOff))
+    }
+    expect(yield* workspaces.abandoned("idle")).toBeNull()
+    expect(contentsOf((yield* workspaces.abandoned("busy")).path)).toMatchObject({ new: "644 work\n" })
+  })
+})
+
+test("a workspace whose update was cut off, or whose cache was cleared, is made again", async () => {
+  const repo = makeRepo(FILES)
+  await withLayers(repo, function* ({ workspaces }) {
+    const path = yield* visit(workspaces, { commit: "HEAD" }, (path) => path)
+    writeFiles(dirname(path), { "survey.json": '{"comm', "index.lock": "", "checkout/half": "" })
+    expect(yield* visit(workspaces, { commit: "HEAD" }, contentsOf)).toEqual(contentsOf(repo.dir))
+    rmSync(join(repo.home, ".cache"), { recursive: true })
+    expect(yield* visit(workspaces, { commit: "HEAD" }, contentsOf)).toEqual(contentsOf(repo.dir))
+  })
+})
