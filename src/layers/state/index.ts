@@ -10,6 +10,7 @@ import { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Documents, Journal } from "../../services/journal.ts"
 import { Lease } from "../../services/lease.ts"
+import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import { onDisk } from "../files.ts"
 import { type Claims, makeClaims } from "./claims.ts"
@@ -18,6 +19,7 @@ import { randomId } from "./holder.ts"
 import { type Fenced, warnOf } from "./keeper.ts"
 import { makeLocalKeeper } from "./local-keeper.ts"
 import { documentIn, documentsIn } from "./reading.ts"
+import { makeRefWriter } from "./ref-writer.ts"
 import { makeRemote } from "./remote.ts"
 import { makeSharedKeeper } from "./shared-keeper.ts"
 import { asUnavailable, makeStore, type Store } from "./store.ts"
@@ -94,10 +96,10 @@ const documentsOf = (store: Store, written: () => void): Documents["Type"] => {
 }
 
 /** The journal, the documents and the leases, in the user's git repository and on its remote if it has one. */
-export const StateLive: Layer.Layer<Journal | Documents | Lease, never, Git | Project> = Layer.scopedContext(
+export const StateLive: Layer.Layer<Journal | Documents | Lease, never, Git | Process | Project> = Layer.scopedContext(
   Effect.gen(function* () {
     const project = yield* Project
-    const store = makeStore(yield* Git, project)
+    const store = makeStore(yield* Git, project, yield* makeRefWriter)
     const remote = project.remote === null ? null : makeRemote(store, project.remote)
     const keeper = remote === null ? makeLocalKeeper(store) : makeSharedKeeper(store, remote)
     const claims = makeClaims(keeper)

@@ -48,7 +48,7 @@ export const fetchWork = Effect.fnUntraced(function* (store: Store, remote: Remo
 /** Makes pending again what the local branch holds and the remote's lacks, as when a remote is first configured. */
 const adopt = Effect.fnUntraced(function* (store: Store, local: string, shared: string) {
   const [ours, theirs] = [yield* store.open(local), yield* store.open(shared)]
-  const differing = ["diff-tree", "-rz", "--name-only", "--no-renames", "--diff-filter=AM", "--relative=data/"]
+  const differing = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM", "--relative=data/"]
   const token = store.holders.newToken()
   for (const path of (yield* store.git.run([...differing, shared, local])).split("\0")) {
     const text = (yield* ours.text(path)) ?? ""

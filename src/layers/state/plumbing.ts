@@ -7,6 +7,7 @@ import type { Exited } from "../../services/process.ts"
 import type { Project } from "../../services/project.ts"
 import { diskFailure, onDisk } from "../files.ts"
 import { gitFailure } from "../git.ts"
+import type { RefWriter } from "./ref-writer.ts"
 
 /** git holds a ref's lock for a moment. One that we watch for this long, or that is much older, was left by a crash. */
 const LOCK_WATCH_MS = 5000
@@ -58,7 +59,7 @@ const importOf = ({ parent, message, files }: Draft): string =>
 const commandOf = ({ ref, from, to }: RefMove): string =>
   from === null ? `create ${ref} ${to}\n` : to === null ? `delete ${ref} ${from}\n` : `update ${ref} ${to} ${from}\n`
 
-export const makePlumbing = (git: Git["Type"], { root, gitDir }: Project["Type"]): Plumbing => {
+export const makePlumbing = (git: Git["Type"], { root, gitDir }: Project["Type"], writeRefs: RefWriter): Plumbing => {
   const outwait = Effect.fnUntraced(function* (lock: string) {
     const name = relative(gitDir, lock)
     const stamp = onDisk(() => statSync(lock, { throwIfNoEntry: false })?.mtimeMs)
@@ -81,14 +82,19 @@ export const makePlumbing = (git: Git["Type"], { root, gitDir }: Project["Type"]
     yield* Effect.logWarning(`Removed ${relative(root, lock)}, a stale lock that a crashed git left.`)
   })
 
+  /** True if what git said was a lock, which is now gone. */
+  const mend = (said: string): Effect.Effect<boolean, Unavailable> => {
+    const here = said.replace(/^remote: .*/gm, "")
+    if (/No space left on device|Out of diskspace|Disk quota exceeded/.test(here))
+      return diskFailure({ code: "ENOSPC" })
+    const lock = /Unable to create '(.+\.lock)': File exists/.exec(here)?.[1]
+    return lock === undefined ? Effect.succeed(false) : Effect.as(outwait(resolve(root, lock)), true)
+  }
+
   const exec: Plumbing["exec"] = Effect.fnUntraced(function* (args, options) {
     for (;;) {
       const exited = yield* git.exec(args, options)
-      const said = exited.code === 0 ? "" : exited.stderr.toString().replace(/^remote: .*/gm, "")
-      if (/No space left on device|Disk quota exceeded/.test(said)) return yield* diskFailure({ code: "ENOSPC" })
-      const lock = /Unable to create '(.+\.lock)': File exists/.exec(said)?.[1]
-      if (lock === undefined) return exited
-      yield* outwait(resolve(root, lock))
+      if (exited.code === 0 || !(yield* mend(exited.stderr.toString()))) return exited
     }
   })
 
@@ -105,14 +111,17 @@ export const makePlumbing = (git: Git["Type"], { root, gitDir }: Project["Type"]
       return code === 0 ? stdout.toString().trim().split("\n") : yield* gitFailure("fast-import", stderr.toString())
     }),
     move: Effect.fnUntraced(function* (moves) {
-      const needed = moves.filter(({ from, to }) => from !== to)
-      if (needed.length === 0) return true
-      // Without the last word git does nothing, so input that our death cuts short moves no ref.
-      const stdin = `start\n${needed.map(commandOf).join("")}commit\n`
-      const { code, stderr } = yield* exec(["update-ref", "--stdin"], { stdin })
-      if (code === 0) return true
-      for (const { ref, from } of needed) if ((yield* idOf(ref)) !== from) return false
-      return yield* gitFailure("update-ref", stderr.toString())
+      for (let needed = moves.filter(({ from, to }) => from !== to); needed.length > 0;) {
+        const refusal = yield* writeRefs(needed.map(commandOf).join(""))
+        if (refusal === null) break
+        if (yield* mend(refusal)) continue
+        const now = yield* Effect.forEach(needed, ({ ref }) => idOf(ref))
+        if (needed.some(({ from, to }, at) => now[at] !== from && now[at] !== to)) return false
+        if (needed.every(({ from }, at) => now[at] === from)) return yield* gitFailure("update-ref", refusal)
+        // A git that outlived its runner has made some of these very moves.
+        needed = needed.filter(({ to }, at) => now[at] !== to)
+      }
+      return true
     }),
     isCheckedOut: (ref) =>
       Effect.map(git.run(["for-each-ref", "--format=%(worktreepath)", ref]), (path) => path.trim() !== ""),

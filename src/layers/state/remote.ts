@@ -84,7 +84,8 @@ export const makeRemote = ({ plumbing, git, project }: Store, remote: string): R
       )
       const refspecs = moves.map(({ ref, from, to }) => `${from === undefined ? "+" : ""}${to ?? ""}:${ref}`)
       const args = [...GIVE_UP_WHEN_STALLED, "push", ...PUSH, ...expected, "--", remote, ...refspecs]
-      const exited = yield* git.exec(args, options)
+      // Stopped half way, it could leave a lock on a remote that is a folder of this machine.
+      const exited = yield* Effect.uninterruptible(git.exec(args, options))
       if (exited.code === 0) return null
       const stale = exited.stdout.toString().match(/(?<=^!\t[^:]*:)\S+(?=\t.*\(stale info\))/gm) ?? []
       return { stale, error: failure("push to", exited) }

@@ -13,6 +13,7 @@ import { type CloneLeases, makeCloneLeases } from "./clone-lease.ts"
 import { type Holders, makeHolders } from "./holder.ts"
 import { makePlumbing, type Plumbing } from "./plumbing.ts"
 import { historyIn, type PendingSegments, routesOf } from "./reading.ts"
+import type { RefWriter } from "./ref-writer.ts"
 import { makeSnapshots, type Snapshot } from "./snapshot.ts"
 import { makeWriteAhead, type PendingFile, segmentsByIssue, type WriteAhead } from "./write-ahead.ts"
 
@@ -50,14 +51,15 @@ export const asUnavailable = <E>(error: E | BadInput): Exclude<E, BadInput> | Un
 const trackingRefOf = (remote: string): string =>
   /^\w[\w-]*$/.test(remote) ? `refs/remotes/${remote}/${STATE_BRANCH}` : `refs/school/remote/${STATE_BRANCH}`
 
-export const makeStore = (git: Git["Type"], project: Project["Type"]): Store => {
-  const plumbing = makePlumbing(git, project)
+export const makeStore = (git: Git["Type"], project: Project["Type"], writeRefs: RefWriter): Store => {
+  const plumbing = makePlumbing(git, project, writeRefs)
   const holders = makeHolders()
   const leases = makeCloneLeases(join(project.storeDir, "leases"), project.config.lease, holders)
   const writeAhead = makeWriteAhead(join(project.storeDir, "pending"))
   const open = makeSnapshots(git)
   const trackingRef = trackingRefOf(project.remote ?? "origin")
-  const refs = project.remote === null ? [STATE_REF, trackingRef] : [trackingRef, STATE_REF]
+  // In order of authority. A fresh clone has only the last.
+  const refs = new Set([...(project.remote === null ? [] : [trackingRef]), STATE_REF, trackingRefOf("origin")])
 
   const snapshot = Effect.gen(function* () {
     for (const ref of refs) {
