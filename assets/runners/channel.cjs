@@ -1,11 +1,12 @@
 // Where a runner's results go: one JSON record a line, in a file of their own, so that nothing a test prints is one.
 const { openSync, realpathSync, writeSync, readFileSync } = require("node:fs")
-const { join } = require("node:path")
+const { join, parse } = require("node:path")
 
 const folder = process.env.SCHOOL_RESULTS
 const preload = `--require ${JSON.stringify(join(__dirname, "preload.cjs"))}`
 const { stringify } = JSON
-const MESSAGE_LIMIT = 16_000
+const NAME_LIMIT = 1000
+const MESSAGE_LIMIT = 6000
 
 let descriptor
 const send = (record) => {
@@ -37,10 +38,11 @@ module.exports = {
   realPath,
   send,
   narrowed: only !== null,
-  wanted: (file) => only === null || file === undefined || only.has(realPath(file)),
+  wanted: (file) => only === null || file === undefined || only.has(parse(file).name),
   begin: () => send({ type: "begin" }),
   end: () => send({ type: "end" }),
-  test: ({ error, ...test }) => send({ type: "test", ...test, message: describe(error) }),
+  test: ({ path, error, ...test }) =>
+    send({ type: "test", ...test, path: path.map((name) => String(name).slice(0, NAME_LIMIT)), message: describe(error) }),
   brokenFile: (file, error) => send({ type: "broken", file, message: describe(error) }),
   /** From here on this process runs tests. A runner that one of them starts is a fixture, and reports nothing. */
   seal: () => {

@@ -27,12 +27,12 @@ case "$tool $1" in
           targets=
           set -- "$@" "$word"
           ;;
-        # Quiet output names no tests, and uncaptured output could pass for results.
-        -q | --quiet | --no-fail-fast | --nocapture | --no-capture) ;;
+        # Quiet output names no tests, verbose output no files, and uncaptured output could pass for results.
+        -q | --quiet | -v* | --verbose | --no-fail-fast | --nocapture | --no-capture) ;;
         *) set -- "$@" "$word" ;;
       esac
     done
-    exec cargo test --no-fail-fast $targets "$@" 2>&1
+    CARGO_TERM_COLOR=never exec cargo test --no-fail-fast $targets "$@" 2>&1
     ;;
   py*)
     case ":$PYTHONPATH:" in

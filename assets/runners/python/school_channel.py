@@ -2,10 +2,11 @@
 import os
 from json import dumps
 from os import write
-from os.path import realpath
+from os.path import basename, splitext
 
 FOLDER = os.environ["SCHOOL_RESULTS"]
-MESSAGE_LIMIT = 16000
+NAME_LIMIT = 1000
+MESSAGE_LIMIT = 6000
 
 records = os.open(os.path.join(FOLDER, "records"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 only = None
@@ -18,12 +19,14 @@ def send(kind, message=None, **fields):
     if message and len(message) > MESSAGE_LIMIT:
         # Cut at a line's end, since half a credential could no longer be recognised and removed.
         message = message[-MESSAGE_LIMIT:].partition("\n")[2]
+    if "path" in fields:
+        fields["path"] = [name[:NAME_LIMIT] for name in fields["path"]]
     fields.update(type=kind, message=message)
     write(records, (dumps({key: value for key, value in fields.items() if value is not None}) + "\n").encode())
 
 
 def wanted(file):
-    return only is None or file is None or realpath(file) in only
+    return only is None or file is None or splitext(basename(file))[0] in only
 
 
 def claim():

@@ -55,3 +55,8 @@ export const placed = (script: string, start = ""): ReadonlyArray<Placed> => {
     return []
   })
 }
+
+/** The root, and each folder that these lines run something in. */
+export const foldersOf = (lines: ReadonlyArray<string>): ReadonlyArray<string> => [
+  ...new Set(["", ...lines.flatMap((line) => placed(line)).map(({ folder }) => folder)]),
+]

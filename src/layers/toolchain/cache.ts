@@ -23,10 +23,10 @@ export interface Cache {
   /** An empty folder until the scope closes. */
   readonly scratch: Effect.Effect<string, Unavailable, Scope.Scope>
   /** The folder that `fill` made for this key, here or in another process. It stays until the scope closes. */
-  readonly entry: <E>(
+  readonly entry: <E, R>(
     key: string,
-    fill: (folder: string) => Effect.Effect<void, E>,
-  ) => Effect.Effect<string, E | Unavailable, Scope.Scope>
+    fill: (folder: string) => Effect.Effect<void, E, R>,
+  ) => Effect.Effect<string, E | Unavailable, R | Scope.Scope>
 }
 
 /**

@@ -22,11 +22,15 @@ export const planEnv = (plan: VerifyPlan, host: Host): Env => ({
   ...plan.settings.env,
 })
 
-const HOMES = { CARGO_HOME: "cargo", GOMODCACHE: "go", COREPACK_HOME: "corepack", VIRTUAL_ENV: "venv" }
-
 /** Where setup has each tool keep its downloads. */
-export const homesIn = (kept: string): Record<string, string> =>
-  Object.fromEntries(Object.entries(HOMES).map(([name, folder]) => [name, join(kept, folder)]))
+export const homesIn = (
+  kept: string,
+): Record<"CARGO_HOME" | "GOMODCACHE" | "COREPACK_HOME" | "VIRTUAL_ENV", string> => ({
+  CARGO_HOME: join(kept, "cargo"),
+  GOMODCACHE: join(kept, "go"),
+  COREPACK_HOME: join(kept, "corepack"),
+  VIRTUAL_ENV: join(kept, "venv"),
+})
 
 /** Points the tools at what a finished setup left there. */
 export const usingKept = (env: Env, kept: string): Env => {

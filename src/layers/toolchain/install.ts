@@ -4,7 +4,13 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { oneLine } from "../../domain/text.ts"
 import type { Recipe } from "../../domain/toolchain/setup/recipe.ts"
-import { fetchVariables, outageIn, routeSettings, routeVariables } from "../../domain/toolchain/setup/registry.ts"
+import {
+  cargoRoutes,
+  fetchVariables,
+  outageIn,
+  routeSettings,
+  routeVariables,
+} from "../../domain/toolchain/setup/registry.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { type Env, Project } from "../../services/project.ts"
 import type { Sandbox } from "../../services/sandbox.ts"
@@ -18,11 +24,17 @@ const NOT_FOUND = 127
 
 /** The caller's own settings for each package manager, at the same place in a scratch home. */
 const SETTINGS_FILES = [".npmrc", ".config/pip/pip.conf", ".pip/pip.conf"]
-const LOGIN_FILES = [".netrc", ".yarnrc", ".yarnrc.yml", ".git-credentials"]
+const LOGIN_FILES = [".netrc", ".yarnrc", ".yarnrc.yml", ".git-credentials", ".config/go/env"]
+
+const CARGO_CONFIG = ".cargo/config.toml"
 
 const callersFile = (env: Env, name: string): string | undefined => {
-  const elsewhere = name === ".npmrc" ? (env["NPM_CONFIG_USERCONFIG"] ?? env["npm_config_userconfig"]) : undefined
-  return readIfPresent(elsewhere ?? join(env["HOME"] ?? "/", name))?.toString()
+  const moved: Env = {
+    ".npmrc": env["NPM_CONFIG_USERCONFIG"] ?? env["npm_config_userconfig"],
+    ".config/pip/pip.conf": env["PIP_CONFIG_FILE"],
+    [CARGO_CONFIG]: env["CARGO_HOME"] && join(env["CARGO_HOME"], "config.toml"),
+  }
+  return readIfPresent(moved[name] ?? join(env["HOME"] ?? "/", name))?.toString()
 }
 
 export interface Access {
@@ -126,11 +138,17 @@ export const install = (
 ): Effect.Effect<void, SetupFailed | Unavailable, Project | Sandbox> =>
   Effect.gen(function* () {
     const { tree, kept } = partsOf(entry)
+    const { env } = yield* Project
+    const { VIRTUAL_ENV: venv, ...homes } = homesIn(kept)
     yield* onDisk(() => {
       stage(site.cwd, recipe, tree)
       mkdirSync(kept)
+      // cargo files its downloads under the mirror that they came from, so its settings stay with them.
+      const cargo = recipe.inputs.some((path) => path.endsWith("Cargo.toml"))
+        ? callersFile(env, CARGO_CONFIG)
+        : undefined
+      if (cargo !== undefined) writeWhole(join(homes.CARGO_HOME, "config.toml"), cargoRoutes(cargo))
     })
-    const { VIRTUAL_ENV: venv = "", ...homes } = homesIn(kept)
     const staged = (path: string | undefined): Site => ({
       plan: site.plan,
       cwd: tree,

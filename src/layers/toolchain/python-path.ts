@@ -3,19 +3,18 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { installedFiles } from "../../domain/toolchain/python-project.ts"
-import { placed } from "../../domain/toolchain/shell.ts"
-import { joinPath, type Tree } from "../../domain/toolchain/tree.ts"
+import { foldersOf } from "../../domain/toolchain/shell.ts"
+import { joinPath } from "../../domain/toolchain/tree.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { onDisk, writeWhole } from "../files.ts"
-import type { Cache } from "./cache.ts"
+import type { Preparing } from "./setup.ts"
 import type { Site } from "./shell.ts"
 
 /** Makes the checkout's Python projects importable, as `pip install -e` would, without running a build. */
-export const withPythonPath = (site: Site, tree: Tree, cache: Cache): Effect.Effect<Site, Unavailable, Scope.Scope> =>
+export const withPythonPath = (site: Site, { tree, cache }: Preparing): Effect.Effect<Site, Unavailable, Scope.Scope> =>
   Effect.gen(function* () {
     const { plan, env, confinement } = site
-    const folders = new Set(["", ...plan.commands.flatMap((line) => placed(line)).map(({ folder }) => folder)])
-    const projects = [...folders].filter((folder) =>
+    const projects = foldersOf(plan.commands).filter((folder) =>
       ["pyproject.toml", "setup.py", "setup.cfg"].some((name) => tree.has(joinPath(folder, name))),
     )
     if (projects.length === 0 && !plan.commands.includes("pytest")) return site

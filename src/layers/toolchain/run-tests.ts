@@ -1,5 +1,5 @@
-import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { join, parse } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { cargoTargetsOf, goTestsIn } from "../../domain/toolchain/results/sources.ts"
@@ -24,9 +24,9 @@ export interface Bench {
 }
 
 const narrowing = (checkout: string, folder: string, files: ReadonlyArray<string>): Env => {
-  const real = realpathSync(checkout)
   const tree = checkoutTree(checkout)
-  writeFileSync(join(folder, "only"), files.map((file) => join(real, file)).join("\n"))
+  // By name alone, so that a file is still found after a build has moved it and changed its extension.
+  writeFileSync(join(folder, "only"), files.map((file) => parse(file).name).join("\n"))
   return {
     SCHOOL_NARROWED: "1",
     SCHOOL_GO_TESTS: goTestsIn(tree, files),
@@ -53,8 +53,7 @@ const hooking = ({ site: { env }, host }: Bench, folder: string): Env => {
   }
 }
 
-/** Runs a test command with the services up, and reads what its runners report. */
-export const runTests = (
+const runOnce = (
   bench: Bench,
   command: string,
   files: ReadonlyArray<string> | undefined,
@@ -84,3 +83,14 @@ export const runTests = (
     const run = yield* runLine(site, { command, script: withServices(services, hooked), onOutput: collecting.write })
     return yield* collecting.finish(run)
   }).pipe(Effect.scoped)
+
+/**
+ * Runs a test command with the services up, and reads what its runners report. If narrowing leaves no test at all, the
+ * files may be reached through another, such as an index that requires them, so everything is run.
+ */
+export const runTests: typeof runOnce = (bench, command, files) =>
+  Effect.filterOrElse(
+    runOnce(bench, command, files),
+    ({ narrowed, complete, tests }) => !(narrowed === true && complete && tests?.length === 0),
+    () => runOnce(bench, command, undefined),
+  )

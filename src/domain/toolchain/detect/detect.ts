@@ -2,7 +2,7 @@ import { bare, inFolder, wordsOf } from "../shell.ts"
 import { isWithin, nameOf, type Tree } from "../tree.ts"
 import type { Kind } from "./kinds.ts"
 import { type Ecosystem, MANIFESTS, type Package, packagesOf } from "./packages.ts"
-import type { Step } from "./steps.ts"
+import { type Step, workOf } from "./steps.ts"
 import { jobsOf, WORKFLOW } from "./workflows.ts"
 
 export interface Detected {
@@ -62,6 +62,19 @@ const setupOf = (owner: Package, job: ReadonlyArray<Step>): ReadonlyArray<Step> 
   return suggested.map((step) => ({ ...step, command: step.command + [...new Set(flags)].join("") }))
 }
 
+/** Drops a step whose work another does too: an earlier one, or one that does more. */
+const withoutRepeats = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
+  const works = steps.map((step) => new Set(workOf(step)))
+  const covers = (wider: ReadonlySet<string>, work: ReadonlySet<string>): boolean =>
+    [...work].every((part) => wider.has(part))
+  const repeated = works.map((work, at) =>
+    works.some((other, before) => (before < at || other.size > work.size) && covers(other, work)),
+  )
+  return steps.filter((_, at) => repeated[at] === false)
+}
+
+const testFolder = (job: ReadonlyArray<Step>): string | undefined => ofKind(job, "test")[0]?.folder
+
 /** The commands of the project's CI where it has some that can run here, and else those that its manifests suggest. */
 export const detect = (tree: Tree, tools: ReadonlySet<string>): Detected => {
   const packages = packagesOf(tree, tools)
@@ -90,13 +103,10 @@ export const detect = (tree: Tree, tools: ReadonlySet<string>): Detected => {
     const tool = wordsOf(bare(step.command).replace(/^cargo /, "cargo-"))[0] ?? ""
     return !HOST_TOOLS.includes(tool) || tools.has(tool) || installed.includes(tool)
   }
-  const lines = (kind: Kind): ReadonlyArray<string> => [
-    ...new Set(
-      ofKind(steps, kind)
-        .filter((step) => kind === "test" || canRun(step))
-        .map(({ folder, command }) => inFolder(folder, command)),
-    ),
-  ]
+  const lines = (kind: Kind): ReadonlyArray<string> =>
+    withoutRepeats(ofKind(steps, kind).filter((step) => kind === "test" || canRun(step))).map(({ folder, command }) =>
+      inFolder(folder, command),
+    )
   return {
     setup: lines("setup"),
     build: lines("build"),
@@ -105,5 +115,3 @@ export const detect = (tree: Tree, tools: ReadonlySet<string>): Detected => {
     commands: lines("test"),
   }
 }
-
-const testFolder = (job: ReadonlyArray<Step>): string | undefined => ofKind(job, "test")[0]?.folder

@@ -60,8 +60,11 @@ export const kindOfCommand = (command: string): Kind => {
 }
 
 const BY_NAME: ReadonlyArray<readonly [Kind, RegExp]> = [
-  ["elsewhere", /(?:^|[:_-])(?:deploy|publish|release|upload|e2e|browsers?|bench\w*|watch|docker|audit|bun|deno)\b/],
-  ["check", /(?:^|[:_-])(?:lint|type-?check|types|vet|clippy)\b/],
+  [
+    "elsewhere",
+    /(?:^|[:_-])(?:deploy|publish|release|upload|e2e|browsers?|bench\w*|perf|size|watch|docker|audit|bun|deno)\b/,
+  ],
+  ["check", /(?:^|[:_-])(?:lint|type-?check|types?|vet|clippy)\b|^check:/],
   ["test", /^(?:tests?|unit|spec)(?:$|[:_-])/],
   ["build", /^(?:build|compile)$/],
 ]

@@ -52,8 +52,8 @@ const node: Suggest = (tree, folder) => {
   return [
     step("setup", folder, nodeInstall(tree, folder)),
     ...only("build", "build"),
-    ...only("format", "format", "fmt", "format:write", "format:fix", "prettier").slice(0, 1),
-    ...only("check", "lint", "typecheck", "type-check", "check-types"),
+    ...only("format", "format", "fmt", "format:write", "format:fix", "fix:format", "prettier").slice(0, 1),
+    ...only("check", "lint", "typecheck", "type-check", "check-types", "types"),
     ...script("test"),
   ]
 }
@@ -145,19 +145,23 @@ const make: Suggest = (tree, folder) => {
 
 const SUGGEST: Readonly<Record<Ecosystem, Suggest>> = { node, python, rust, go, make }
 
-const foldersOf = (tree: Tree, ecosystem: Ecosystem): ReadonlyArray<string> => {
+const packageFolders = (tree: Tree, ecosystem: Ecosystem): ReadonlyArray<string> => {
   const manifests = tree.paths().filter((path) => MANIFESTS[ecosystem].test(nameOf(path)))
   const folders = [...new Set(manifests.map(folderOf))].filter(
     (folder) => !NOT_THE_PRODUCT.test(folder) && folder.split("/").length <= DEEPEST_PACKAGE,
   )
   if (ecosystem === "make") return folders.filter((folder) => folder === "")
   // `go test ./...` stops at a nested module. Elsewhere, the outer package answers for those inside it.
-  const answersFor = (outer: string, inner: string): boolean =>
-    ecosystem !== "go" &&
-    (ecosystem !== "node" || runScript(tree, outer, "test") !== undefined || membersOf(tree, outer).includes(inner))
-  return folders.filter(
-    (inner) => !folders.some((outer) => outer !== inner && isWithin(outer, inner) && answersFor(outer, inner)),
-  )
+  if (ecosystem === "go") return folders
+  const kept: Array<string> = []
+  const covered = new Set<string>()
+  for (const outer of folders.toSorted((a, b) => a.length - b.length)) {
+    if (covered.has(outer)) continue
+    kept.push(outer)
+    const answersForAll = ecosystem !== "node" || scriptOf(tree, outer, "test") !== undefined
+    for (const inner of answersForAll ? folders : membersOf(tree, outer)) if (isWithin(outer, inner)) covered.add(inner)
+  }
+  return kept
 }
 
 export const packagesOf = (tree: Tree, tools: ReadonlySet<string>): ReadonlyArray<Package> => {
@@ -168,7 +172,7 @@ export const packagesOf = (tree: Tree, tools: ReadonlySet<string>): ReadonlyArra
     lifecycle: ecosystem === "node" ? nodeLifecycle(tree, folder) : [],
   })
   const all = (ecosystem: Ecosystem): ReadonlyArray<Package> =>
-    foldersOf(tree, ecosystem).map((folder) => at(ecosystem, folder))
+    packageFolders(tree, ecosystem).map((folder) => at(ecosystem, folder))
   const hasTests = (found: ReadonlyArray<Package>): boolean =>
     found.some(({ steps }) => steps.some(({ kind }) => kind === "test"))
   const found = (["node", "python", "rust", "go"] as const).flatMap(all)

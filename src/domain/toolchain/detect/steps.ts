@@ -7,7 +7,13 @@ export interface Step {
   readonly kind: Kind
   readonly folder: string
   readonly command: string
+  /** The commands that it comes down to, where it is a package script. */
+  readonly parts?: ReadonlyArray<string>
 }
+
+/** What a step does, whatever script it is called through and whether or not it measures coverage. */
+export const workOf = ({ folder, command, parts = [command] }: Step): ReadonlyArray<string> =>
+  parts.map((part) => `${folder} ${part.replace(/^(?:c8|nyc)(?: -\S+)* | --coverage\S*|(?<=^vitest) run/g, "")}`)
 
 const DEEPEST_SCRIPT = 5
 const ACROSS_WORKSPACES = /\s(?:--workspaces?|-ws?|-r|--recursive|--filter|-F|workspaces)\b/
@@ -60,7 +66,9 @@ const kindOfMake = (tree: Tree, folder: string, targets: ReadonlyArray<string>):
 
 /** A part of a script needs the programs of node_modules on its PATH, as the script had. */
 const outsideScript = (step: Step): Step =>
-  /^(?:npm|pnpm|yarn) /.test(step.command) ? step : { ...step, command: `npm exec -c ${quoted(step.command)}` }
+  /^(?:npm|pnpm|yarn) /.test(step.command)
+    ? step
+    : { ...step, command: `npm exec -c ${quoted(step.command)}`, parts: [step.command] }
 
 /** Steps that only prepare for a test or tidy up after it stay with the tests; without them, each suite stands alone. */
 const regrouped = (parts: ReadonlyArray<Step>, folder: string): ReadonlyArray<Step> => {
@@ -95,7 +103,13 @@ const scriptSteps = (
     ...partsOf(`post${name}`),
   ]
   const count = (...kinds: ReadonlyArray<Kind>): number => parts.filter(({ kind }) => kinds.includes(kind)).length
-  const as = (kind: Kind): Array<Step> => [{ ...whole, kind }]
+  const as = (kind: Kind): Array<Step> => [
+    {
+      ...whole,
+      kind,
+      parts: [...parts.flatMap((step) => step.parts ?? step.command), ...(plain ? [] : [whole.command])],
+    },
+  ]
   if (count("test") > 0) {
     const mixed = count("check", "format", "elsewhere", "setup") > 0
     const severalSuites = count("test") > 1 && count("test") === parts.length

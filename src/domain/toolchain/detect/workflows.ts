@@ -34,6 +34,12 @@ const withoutLauncher = (command: string, tools: ReadonlySet<string>): string =>
   return tools.has("python") ? direct : direct.replace(/^python /, "python3 ")
 }
 
+const withVariables = (step: Step, variables: string): Step => ({
+  ...step,
+  command: variables + step.command,
+  parts: (step.parts ?? [step.command]).map((part) => variables + part),
+})
+
 const stepsOfJob = (tree: Tree, tools: ReadonlySet<string>, workflow: Table, job: Table): ReadonlyArray<Step> =>
   listOf(job["steps"])
     .map((step) => tableAt(step))
@@ -48,7 +54,7 @@ const stepsOfJob = (tree: Tree, tools: ReadonlySet<string>, workflow: Table, job
       return placed(stringsOf(step["run"]).join(""), joinPath(folder))
         .filter((part) => !/\$\{\{|\$\{?(?:GITHUB|RUNNER)_|^\.\./.test(`${part.folder} ${part.command}`))
         .flatMap((part) => stepsOf(tree, part.folder, withoutLauncher(part.command, tools)))
-        .map((found) => (found.kind === "test" ? { ...found, command: variables.join("") + found.command } : found))
+        .map((found) => (found.kind === "test" ? withVariables(found, variables.join("")) : found))
     })
 
 /** The steps of each job that runs on a change, on Linux. Jobs that look like the main test job come first. */

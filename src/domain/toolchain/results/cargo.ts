@@ -1,7 +1,8 @@
-import { brokenFile, extended, type LineReader, tally, type TestResult } from "./result.ts"
+import { brokenFile, detached, extended, type LineReader, tally, type TestResult } from "./result.ts"
 
-const OF_INTEREST = /^(?: +Running |running \d|test |---- |error)/m
+const OF_INTEREST = /^(?: +Running | +Doc-tests |failures:|successes:|running \d|test |---- |error)/m
 const STATUS = { ok: "pass", FAILED: "fail", ignored: "skip" } as const
+const MOST_MESSAGES = 500
 const MOST_TESTS_IN_TARGET = 100_000
 
 /** A doctest is printed as `src/lib.rs - add (line 5)`. */
@@ -53,21 +54,25 @@ export const cargoReader = (): LineReader => {
         close(false)
         target = started[1]
       } else if (current === undefined) readBetweenTargets(line)
-      else if (line.startsWith("test result: ")) close(true)
+      else if (!current.listed && /^running \d+ tests?$/.test(line)) {
+        close(false)
+        readBetweenTargets(line)
+      } else if (line.startsWith("test result: ")) close(true)
       else if (line === "failures:" || line === "successes:") {
         current.listed = true
         explaining = undefined
       } else if (current.listed) {
         const [, heading] = /^---- (.*) stdout ----$/.exec(line) ?? []
-        if (heading !== undefined && messages.size < current.results.length) explaining = identify(heading, target).name
+        if (heading !== undefined)
+          explaining = messages.size < MOST_MESSAGES ? identify(heading, target).name : undefined
         else if (explaining !== undefined) messages.set(explaining, extended(messages.get(explaining), line))
       } else {
         // With one thread the name comes before the test runs, and a child's output may come before the outcome.
-        const [, name = unanswered, rest = line] = /^test (.+?) \.\.\. (.*)$/.exec(line) ?? []
+        const [, name = unanswered, rest = line] = /^test (.{1,400}?) \.\.\. (.*)$/.exec(line) ?? []
         const [, outcome] = /^(ok|FAILED|ignored)(?:$|, )/.exec(rest) ?? []
         unanswered = outcome === undefined ? name : undefined
         if (name !== undefined && outcome !== undefined && current.results.length < MOST_TESTS_IN_TARGET)
-          current.results.push([name, STATUS[outcome as keyof typeof STATUS]])
+          current.results.push([detached(name), STATUS[outcome as keyof typeof STATUS]])
       }
     },
     finish: () => {

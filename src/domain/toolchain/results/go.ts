@@ -2,6 +2,8 @@ import { parsedTable, stringsOf } from "../tree.ts"
 import { brokenFile, extended, type LineReader, tally } from "./result.ts"
 
 const MOST_RUNNING = 10_000
+/** A package's output has this, unless its tests exit early or one panics. */
+const LAST_WORD = /^(?:PASS|FAIL)\n$|\[(?:build|setup) failed\]|no test files|\tcoverage: /
 
 /** Reads `go test -json`, which wraps whatever a test prints. A result's `file` is its package until it is located. */
 export const goReader = (): LineReader => {
@@ -9,6 +11,7 @@ export const goReader = (): LineReader => {
   /** What each running test and package has printed. */
   const running = new Map<string, string>()
   const failing = new Set<string>()
+  const finished = new Set<string>()
   let compiler = ""
   let complete = true
   return {
@@ -20,6 +23,7 @@ export const goReader = (): LineReader => {
         (key) => stringsOf(event[key])[0],
       )
       const key = `${owner} ${test ?? ""}`
+      if (test === undefined && LAST_WORD.test(output)) finished.add(owner)
       if (action === "build-output") compiler = extended(compiler, output.trimEnd())
       else if (action === "start" || action === "run") {
         if (running.size < MOST_RUNNING) running.set(key, "")
@@ -40,13 +44,7 @@ export const goReader = (): LineReader => {
         complete = false
       }
       if (action === "fail" && !failing.has(owner)) found.add(brokenFile(owner, compiler + message))
-      // The test binary prints this line last, unless it exits early or a test panics.
-      if (
-        action !== "skip" &&
-        !/^(?:PASS|FAIL)$|\[(?:build|setup) failed\]|no test files/m.test(message) &&
-        message.length < 3000
-      )
-        complete = false
+      if (action !== "skip" && !finished.has(owner)) complete = false
     },
     finish: () => found.results(complete && running.size === 0),
   }

@@ -10,7 +10,7 @@ export const MANAGER_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.
 const DEPENDENCIES = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"]
 const SCRIPT_STAND_IN = "#!/usr/bin/env node\n"
 
-const specifiersOf = (manifest: Table): ReadonlyArray<string> =>
+export const specifiersOf = (manifest: Table): ReadonlyArray<string> =>
   [...DEPENDENCIES, "overrides", "resolutions"].flatMap((key) => stringsOf(Object.values(tableAt(manifest, key))))
 
 /** A manifest that does not parse is passed on as it is, for the package manager to explain. */

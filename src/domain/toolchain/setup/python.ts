@@ -1,7 +1,9 @@
 import { groupOf, projectName, requirementsOf } from "../python-project.ts"
-import { bare, quoted, wordsOf } from "../shell.ts"
+import { bare, wordsOf } from "../shell.ts"
 import { folderOf, joinPath, type Tree } from "../tree.ts"
 import { type Installer, KEPT } from "./install.ts"
+
+export const REQUIREMENTS = ".school-requirements.txt"
 
 const DEEPEST_INCLUDE = 5
 const IGNORED_FLAG = /^(?:-e|--editable|-U|--upgrade|-q+|--quiet|--user|--no-cache-dir|--break-system-packages)$/
@@ -63,12 +65,11 @@ export const pipInstaller: Installer = (commands, { tree, tools }) => {
   const local = needed
     .flatMap((line) => /^(?:-c|-f|--find-links)[ =](.+)/.exec(line)?.[1] ?? line)
     .map((path) => joinPath(path))
-  const list = ".school-requirements.txt"
-  const pip = `${KEPT}/venv/bin/python -m pip install --disable-pip-version-check --retries 1 -r ${quoted(list)}`
+  const pip = `${KEPT}/venv/bin/python -m pip install --disable-pip-version-check --retries 1 -r ${REQUIREMENTS}`
   return [
     {
       inputs: tree.paths().filter((path) => local.includes(path) || local.includes(folderOf(path) || "/")),
-      written: [[list, needed.join("\n")]],
+      written: [[REQUIREMENTS, needed.join("\n")]],
       fetch: [
         `python3 -m venv --system-site-packages ${KEPT}/venv`,
         // Building a source package runs its code, so that is left to the second pass.

@@ -42,7 +42,8 @@ const guess = (tree: Tree, line: string): Install => ({
   scripts: [line],
 })
 
-export const recipeOf = (lines: ReadonlyArray<string>, context: Context): Recipe => {
+/** Without `guessing`, only package managers' own installs are cached. */
+export const recipeOf = (lines: ReadonlyArray<string>, context: Context, guessing: boolean): Recipe => {
   // Installs are taken from the front only: a line before them could change what they do.
   const known: Array<Placed> = []
   const rest: Array<string> = []
@@ -59,7 +60,7 @@ export const recipeOf = (lines: ReadonlyArray<string>, context: Context): Recipe
           .join(" && "),
       )
   }
-  const firstOwn = rest.findIndex((line) => placed(line.replace(/[()]/g, "")).some(runsOwnScript))
+  const firstOwn = rest.findIndex((line) => !guessing || placed(line.replace(/[()]/g, "")).some(runsOwnScript))
   const guessed = firstOwn < 0 ? rest : rest.slice(0, firstOwn)
   const installs = [
     ...INSTALLERS.flatMap(([, installer]) =>

@@ -1,3 +1,6 @@
+import { parse, stringify } from "smol-toml"
+import { parsedTable } from "../tree.ts"
+
 type Variables = Readonly<Record<string, string | undefined>>
 
 const ROUTE =
@@ -30,6 +33,13 @@ export const routeSettings = (text: string): string =>
       .filter((line) => ROUTE_SETTING.test(line))
       .join("\n"),
   )
+
+/** The mirrors, registries and proxy of a cargo config, without its logins. */
+export const cargoRoutes = (text: string): string => {
+  const tables = Object.entries(parsedTable(() => parse(text)))
+  const routes = stringify(Object.fromEntries(tables.filter(([name]) => /^(?:source|registries|http|net)$/.test(name))))
+  return withoutLogin(routes.replace(/^token = .*$/gm, ""))
+}
 
 const OUTAGE =
   /\b(?:ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|E(?:SOCKET)?TIMEDOUT|ENETUNREACH|EHOSTUNREACH|ERR_SOCKET_TIMEOUT|E(?:401|429|5\d\d)|ERR_PNPM_(?:META_FETCH_FAIL|FETCH_(?:401|429|5\d\d))|UNABLE_TO_\w+_(?:CERT\w*|SIGNATURE)|SELF_SIGNED_CERT\w*|NewConnectionError|ProxyError|ReadTimeoutError|CERTIFICATE_VERIFY_FAILED)\b|trouble with your network connection|spurious network error|Could(?: not|n't) resolve host|failed to (?:connect|resolve address)|dial tcp|TLS handshake timeout|\b(?:429 Too Many|50[234] (?:Bad Gateway|Service Unavailable|Gateway Time))/i
