@@ -1,4 +1,4 @@
-import { bounded, oneLine } from "./text.ts"
+import { oneLine } from "./text.ts"
 
 const VERBS = [
   "working",
@@ -95,6 +95,7 @@ export const standingOf = (status: Status): StatusLine | null => status.open.at(
 export const statusInMessage = (message: string): StatusLine | null => {
   const lines = message.split("\n").filter((line) => !/^\s*(?:`{3,}\w*\s*)?$/.test(line))
   const parse = (line = ""): StatusLine | null =>
-    parseStatusLine(bounded(line, MAX_LINE).replace(/^[\s>*`-]{0,8}([a-z-]+)[*`]{0,3}:[*`]{0,3}/, "$1:"))
-  return parse(lines.at(-1)) ?? parse(lines[0])
+    parseStatusLine(line.replace(/^[\s>*`]{0,8}([a-z-]+)[*`]{0,3}:[*`]{0,3}/, "$1:"))
+  // `failed: 0` is a count of tests.
+  return [lines.at(-1), lines[0]].map(parse).find((line) => line !== null && !/^\d+\W*$/.test(line.note)) ?? null
 }

@@ -1,4 +1,6 @@
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
+import { parseJson } from "../json.ts"
 
 const REFRESHED_FIELD = /^(?:access|refresh|id_?token|expires|last_refresh|obtained_at|agent_key)/i
 // No space, quote or leading `!`: pi runs a value that starts with one as a command.
@@ -20,6 +22,13 @@ export const withRefreshedTokens = (login: unknown, copy: unknown, field = ""): 
   const wellFormed = typeof copy === "number" || (typeof copy === "string" && TOKEN_OR_TIME.test(copy))
   return REFRESHED_FIELD.test(field) && wellFormed && typeof copy === typeof login ? copy : login
 }
+
+/** A login without the tokens of other services, which Claude Code keeps in the same file. */
+export const lendable = (text: string): string =>
+  Option.match(Option.filter(parseJson(text), Predicate.isRecord), {
+    onNone: () => text,
+    onSome: (login) => JSON.stringify({ ...login, mcpOAuth: undefined }),
+  })
 
 /** The strings in a login that are long enough to be credentials. */
 export const secretsOfLogin = (text: string): ReadonlyArray<string> =>

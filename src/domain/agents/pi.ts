@@ -31,6 +31,8 @@ export const pi: Preset = {
       "APPEND_SYSTEM.md",
       "bin",
       "extensions",
+      "git",
+      "npm",
       "skills",
     ],
   }),

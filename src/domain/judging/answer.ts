@@ -81,8 +81,8 @@ const judgementOf = ({ text, value }: Found, redact: (text: string) => string): 
     return Either.left("its score is not a number from 0 to 100")
   if (!Array.isArray(findings)) return Either.left("its findings are not a list")
   // Parsing keeps only the last of two equal keys, and a finding under another key would be missed.
-  if (keyCount(text, "verdict") > 1 || keyCount(text, "severity") > findings.length)
-    return Either.left("it has a verdict or a finding out of place")
+  if (["verdict", "score"].some((key) => keyCount(text, key) > 1) || keyCount(text, "severity") > findings.length)
+    return Either.left("it has a verdict, a score or a finding out of place")
   return Either.map(Either.all(findings.map((finding) => findingOf(finding, redact))), (all) => ({
     verdict,
     score,

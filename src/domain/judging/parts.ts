@@ -42,15 +42,19 @@ export const inParts = (pieces: ReadonlyArray<Piece>): ReadonlyArray<string> => 
 }
 
 /** What cannot be reviewed cannot pass, and its author can make it smaller. */
-export const tooLarge = (parts: number): Review => {
-  const summary = `The work is too large to review: ${parts} parts of ${PART_SIZE} characters, and the limit is ${MAX_PARTS}. Leave out generated or vendored files, or split the issue.`
-  return {
-    verdict: "FAIL",
-    score: 0,
-    findings: [{ severity: "HIGH", class: "too_large", file: null, summary }],
-    reason: "No judge was asked: the work is too large to review.",
-    usage: NO_USAGE,
-  }
+export const TOO_LARGE: Review = {
+  verdict: "FAIL",
+  score: 0,
+  findings: [
+    {
+      severity: "HIGH",
+      class: "too_large",
+      file: null,
+      summary: `The work is too large to review: the limit is ${MAX_PARTS} parts of ${PART_SIZE} characters. Leave out generated or vendored files, or split the issue.`,
+    },
+  ],
+  reason: "No judge was asked: the work is too large to review.",
+  usage: NO_USAGE,
 }
 
 /** The whole passes only if every part does, and scores as its worst part. */

@@ -2,8 +2,7 @@ import type { Preset } from "../../domain/agents/preset.ts"
 import type { AgentConfig, Config } from "../../domain/config/schema.ts"
 import type { Env } from "../../services/project.ts"
 
-const CERTIFICATES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"]
-const EVERY_AGENT = new RegExp(`^(?:(?:https?|all|no)_proxy|TZ|USER|LOGNAME|${CERTIFICATES.join("|")})$`, "i")
+const EVERY_AGENT = ["TZ", "USER", "LOGNAME"]
 const TRACKER_TOKENS = ["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
 
 /** The credentials with which we act for the user. No agent sees them, under whatever name. */
@@ -11,9 +10,9 @@ export const ownSecrets = (env: Env, config: Config): ReadonlyArray<string> =>
   [...(config.tracker === "github" ? TRACKER_TOKENS : []), "AGENTMAIL_API_KEY"].flatMap((name) => env[name] || [])
 
 export const maySee = (agent: AgentConfig, preset: Preset | null, name: string): boolean =>
-  EVERY_AGENT.test(name) || agent.env.includes(name) || preset?.variables.test(name) === true
+  EVERY_AGENT.includes(name) || agent.env.includes(name) || preset?.variables.test(name) === true
 
-/** The part of our environment that an agent sees. */
+/** The part of our environment that an agent sees, beyond what the sandbox gives any command. */
 export const agentEnv = (agent: AgentConfig, preset: Preset | null, env: Env, config: Config): Env => {
   const withheld = ownSecrets(env, config)
   const allowed = Object.entries(env).filter(
@@ -21,5 +20,3 @@ export const agentEnv = (agent: AgentConfig, preset: Preset | null, env: Env, co
   )
   return { ...preset?.defaults, ...Object.fromEntries(allowed) }
 }
-
-export const certificateFiles = (env: Env): ReadonlyArray<string> => CERTIFICATES.flatMap((name) => env[name] || [])

@@ -12,12 +12,15 @@ import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
+import { claude } from "../../domain/agents/claude.ts"
 import type { HomeLayout, Preset } from "../../domain/agents/preset.ts"
 import type { AgentConfig } from "../../domain/config/schema.ts"
 import type { Capability } from "../../domain/envelope.ts"
 import type { Unavailable } from "../../services/errors.ts"
+import type { Process } from "../../services/process.ts"
 import { type Env, Project } from "../../services/project.ts"
 import { ifPresent, onDisk } from "../files.ts"
+import { claudeAccount, claudeKeychain } from "./claude-login.ts"
 import { maySee, ownSecrets } from "./environment.ts"
 import { fileVault, lendLogin, type LentLogin } from "./login.ts"
 import { homeOf } from "./program.ts"
@@ -54,10 +57,12 @@ export const furnishHome = (
   preset: Preset,
   profile: string | null,
   folder: string,
-): Effect.Effect<Home, Unavailable, Project | Scope.Scope> =>
+): Effect.Effect<Home, Unavailable, Process | Project | Scope.Scope> =>
   Effect.gen(function* () {
     const { env, config } = yield* Project
     const layout = preset.home(profile)
+    // Without a sandbox the user's own folder is within its reach anyway.
+    if (config.sandbox === "off") return { env: { [layout.variable]: env[layout.variable] }, read: [], logins: [] }
     const source = usersFolder(layout, env)
     // Settings often hold other services' keys, for MCP servers and chat gateways.
     const cleaned = (name: string, text: string): string =>
@@ -77,9 +82,13 @@ export const furnishHome = (
     }
     const read = yield* onDisk(() => {
       mkdirSync(folder)
+      if (preset === claude) writeFileSync(join(folder, ".claude.json"), claudeAccount(env))
       return layout.settings.flatMap(place)
     })
-    const lent = yield* Effect.forEach(layout.logins, (name) => lendLogin(fileVault(join(source, name)), folder, name))
+    const keychain = preset === claude ? yield* claudeKeychain(env) : null
+    const lent = yield* Effect.forEach(layout.logins, (name) =>
+      lendLogin(keychain ?? fileVault(join(source, name)), folder, name),
+    )
     const logins = lent.filter((login) => login !== null)
     const sync = Effect.forEach(logins, (login) => login.sync)
     yield* Effect.addFinalizer(() =>

@@ -3,7 +3,7 @@ import { mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { secretsOfLogin, withRefreshedTokens } from "../../domain/agents/login.ts"
+import { lendable, secretsOfLogin, withRefreshedTokens } from "../../domain/agents/login.ts"
 import { parseJson } from "../../domain/json.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { onDisk, readIfPresent } from "../files.ts"
@@ -49,11 +49,11 @@ export const lendLogin = (vault: Vault, folder: string, name: string): Effect.Ef
     const path = join(folder, name)
     const secrets = new Set(secretsOfLogin(first))
     let lastOriginal = first
-    let lastCopy = first
+    let lastCopy = lendable(first)
     let superseded = false
     yield* onDisk(() => {
       mkdirSync(dirname(path), { recursive: true })
-      writePrivate(path, first, folder)
+      writePrivate(path, lastCopy, folder)
     })
     const sync = Effect.gen(function* () {
       const original = yield* vault.read
@@ -64,13 +64,16 @@ export const lendLogin = (vault: Vault, folder: string, name: string): Effect.Ef
       const parsed = Option.all([parseJson(original), parseJson(lastCopy), parseJson(copy)])
       if (Option.isNone(parsed)) return
       const [login, before, after] = parsed.value
-      const tokensOf = (source: unknown): string => JSON.stringify(withRefreshedTokens(login, source), null, 2)
+      const tokensOf = (source: unknown): string => JSON.stringify(withRefreshedTokens(login, source))
       if (tokensOf(after) !== tokensOf(before)) {
         yield* vault.write(tokensOf(after))
-        ;[lastOriginal, lastCopy] = [tokensOf(after), copy]
+        lastOriginal = tokensOf(after)
+        lastCopy = copy
       } else if (original !== lastOriginal) {
-        yield* onDisk(() => writePrivate(path, original, folder))
-        ;[lastOriginal, lastCopy, superseded] = [original, original, true]
+        yield* onDisk(() => writePrivate(path, lendable(original), folder))
+        lastOriginal = original
+        lastCopy = lendable(original)
+        superseded = true
       }
     })
     return { sync: Effect.uninterruptible(sync), secrets, superseded: () => superseded }

@@ -1,9 +1,11 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs"
 import { homedir, tmpdir } from "node:os"
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path"
+import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import type * as Context from "effect/Context"
-import { scriptOf } from "../../domain/agents/script.ts"
+import which from "which"
+import { withScriptsMoved } from "../../domain/agents/script.ts"
 import type { Env, Project } from "../../services/project.ts"
+import { isWithin } from "../sandbox/paths.ts"
 
 type Place = Pick<Context.Tag.Service<Project>, "root" | "env">
 
@@ -20,25 +22,26 @@ const isFile = (path: string, mode: number = constants.F_OK): boolean => {
 
 /** Relative entries of PATH are passed over: they would find programs in the work under review. */
 export const findProgram = (name: string, path = ""): string | undefined =>
-  path
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((folder) => join(folder, name))
-    .find((file) => isFile(file, constants.X_OK))
+  which.sync(name, { path: path || "/", all: true, nothrow: true })?.find(isAbsolute)
 
-/** What a sandbox must show for a program to run: its link, and the package or folder that holds the real file. */
+/** What a sandbox must show for a script to run: its package, its virtual environment, or its own folder. */
 const installOf = (file: string, { root, env }: Place): ReadonlyArray<string> => {
   const real = realpathSync.native(file)
-  const above = dirname(dirname(real))
-  const install =
-    /^.*?\/node_modules(?=\/)/.exec(real)?.[0] ?? (existsSync(join(above, "pyvenv.cfg")) ? above : dirname(real))
-  const holdsMore = (folder: string): boolean =>
-    [root, homeOf(env), tmpdir()].some((own) => join(own, "/").startsWith(join(folder, "/")))
-  return [holdsMore(install) ? real : install, holdsMore(dirname(file)) ? file : dirname(file)]
+  const environments = [file, real]
+    .map((path) => dirname(dirname(path)))
+    .filter((folder) => existsSync(join(folder, "pyvenv.cfg")))
+  const folder = /^.*?\/node_modules(?=\/)/.exec(real)?.[0] ?? dirname(real)
+  const home = realpathSync.native(homeOf(env))
+  // A folder such as ~/.config holds other tools' credentials.
+  const holdsMore =
+    [root, home, tmpdir()].some((own) => isWithin(own, folder)) ||
+    (dirname(folder) === home && basename(folder).startsWith("."))
+  return [file, ...environments, ...(holdsMore ? [] : [folder])]
 }
 
 export interface Located {
   readonly argv: ReadonlyArray<string>
+  /** What it needs beyond the programs on PATH, whose installations every sandbox shows. */
   readonly read: ReadonlyArray<string>
 }
 
@@ -47,21 +50,18 @@ export interface Located {
  * `cwd` lacks, because it is not committed, is taken from the user's checkout.
  */
 export const locate = (command: ReadonlyArray<string>, cwd: string, place: Place, path?: string): Located | string => {
-  const typed = command.map((word) => (word.startsWith("~/") ? join(homeOf(place.env), word.slice(2)) : word))
-  const script = scriptOf(typed)
-  const outside =
-    script !== null && (isAbsolute(script.path) || !isFile(resolve(cwd, script.path)))
-      ? resolve(place.root, script.path)
-      : ""
-  const [name = "", ...args] = isFile(outside) ? (script?.at(outside) ?? typed) : typed
+  const read: Array<string> = []
+  const [name = "", ...args] = withScriptsMoved(command, (typed) => {
+    const script = typed.replace(/^~(?=\/)/, () => homeOf(place.env))
+    const outside = resolve(place.root, script)
+    if (!isFile(outside) || (!isAbsolute(script) && isFile(join(cwd, script)))) return null
+    read.push(...installOf(outside, place))
+    return outside
+  })
   const program = name.includes("/")
     ? resolve(cwd, name)
     : (findProgram(name, place.env["PATH"]) ?? findProgram(name, path))
   if (program === undefined || !isFile(program, constants.X_OK)) return command[0] ?? ""
-  const programs = [program, outside].filter((file) => !file.startsWith(`${cwd}/`) && isFile(file))
-  const named = args.filter((word) => isAbsolute(word) && word !== outside && isFile(word))
-  return {
-    argv: [program, ...args],
-    read: [...new Set([...programs.flatMap((file) => installOf(file, place)), ...named])],
-  }
+  const named = [program, ...args].filter((word) => isAbsolute(word) && !isWithin(word, cwd) && isFile(word))
+  return { argv: [program, ...args], read: [...read, ...named] }
 }

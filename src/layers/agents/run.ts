@@ -15,12 +15,14 @@ import { bounded } from "../../domain/text.ts"
 import type { AgentRequest, AgentRun } from "../../services/agents.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
+import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import { Sandbox } from "../../services/sandbox.ts"
+import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
 import { scratchFolder } from "../scratch.ts"
 import { readUntrusted } from "../untrusted-files.ts"
-import { agentEnv, certificateFiles } from "./environment.ts"
+import { agentEnv } from "./environment.ts"
 import { furnishHome, heldByCli, type Home } from "./home.ts"
 import { listen } from "./listener.ts"
 import { locate } from "./program.ts"
@@ -30,7 +32,7 @@ const MAX_LOG = 2_500_000
 const MAX_RESULT_BYTES = 1_000_000
 const ENDED_BY_US = { code: null, signal: "SIGTERM", timedOut: false }
 
-export type RunNeeds = Project | Sandbox | LocalStore
+export type RunNeeds = Process | Project | Sandbox | LocalStore
 
 /** What a preset or a custom command adds to a run. */
 interface Launch extends Home {
@@ -51,11 +53,12 @@ const customLaunch = ({ args }: AgentConfig): Launch => ({
 const presetLaunch = (
   request: AgentRequest,
   preset: Preset,
-): Effect.Effect<Launch, Unavailable, Project | Scope.Scope> =>
+): Effect.Effect<Launch, Unavailable, Process | Project | Scope.Scope> =>
   Effect.gen(function* () {
     const { agent, access, prompt, folders = [] } = request
-    const { storeDir, env, config } = yield* Project
-    const scratch = yield* scratchFolder(storeDir)
+    const project = yield* Project
+    const { env, config } = project
+    const scratch = yield* scratchFolder(yield* onDisk(() => cacheDir(project)))
     const capability = yield* onDisk(() => request.capability && heldByCli(request.capability, agent, preset, env))
     const home = yield* furnishHome(agent, preset, agent.profile ?? capability?.profile ?? null, join(scratch, "home"))
     const [promptFile, resultFile] = [join(scratch, "prompt.md"), join(scratch, "result.json")]
@@ -129,7 +132,6 @@ const runOnce = (request: AgentRequest): Effect.Effect<{ run: AgentRun; supersed
           ...(request.access === "read" ? own : []),
           ...located.read,
           ...launch.read,
-          ...certificateFiles(env),
           ...(confinement?.read ?? []),
         ],
         write: [...(request.access === "write" ? own : []), ...launch.write, ...(confinement?.write ?? [])],

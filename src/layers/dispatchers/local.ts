@@ -1,4 +1,5 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as S from "effect/Schema"
@@ -17,7 +18,9 @@ import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
 import type { Toolchain } from "../../services/toolchain.ts"
 import { type Workspace, Workspaces } from "../../services/workspaces.ts"
+import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
+import { removeTree } from "../remove-tree.ts"
 import { type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
 import { formatChanged } from "./format.ts"
 import { type Setup, setUp } from "./setup.ts"
@@ -39,8 +42,11 @@ const CUT_OFF: AgentRun = {
 
 const endedRef = ({ dispatch }: Order): string => runFile(dispatch.id, "ended.json")
 
-const exchangeOf = ({ dispatch }: Order): Effect.Effect<Exchange, never, LocalStore> =>
-  Effect.map(LocalStore, (store) => exchangeIn(store.path(runFile(dispatch.id, "exchange"))))
+// Not in the store: Claude Code will not write under a `.git` folder.
+const exchangeOf = ({ dispatch }: Order): Step<Exchange, Project> =>
+  Effect.flatMap(Project, (project) =>
+    onDisk(() => exchangeIn(join(cacheDir(project), "exchange", join("/", dispatch.id)))),
+  )
 
 /** Briefs the agent and runs it in a workspace. */
 export const briefAndRun = (
@@ -102,7 +108,7 @@ export const recordRun = (
     if (reportRef !== null) yield* store.write(reportRef, `${report}\n`)
     const ended = { ...withOwnWord(outcome, said && { ...said, note: redact(said.note) }), reportRef }
     yield* store.write(endedRef(order), JSON.stringify(ended))
-    yield* Effect.ignore(onDisk(() => rmSync(exchange.folder, { recursive: true, force: true })))
+    yield* Effect.ignore(onDisk(() => removeTree(exchange.folder)))
     return ended
   })
 
@@ -118,11 +124,15 @@ const deliver = (order: Order, ended: Ended, workspace: Workspace, { plan, prepa
     return { ...ended, commit: yield* Effect.interruptible(formatChanged(commit, capture, plan.format, prepared)) }
   })
 
-const dispatch = (order: Order): Effect.Effect<Delivery, Unavailable, Needs | Scope.Scope> =>
+const dispatch = (
+  order: Order,
+  started: Effect.Effect<void>,
+): Effect.Effect<Delivery, Unavailable, Needs | Scope.Scope> =>
   Effect.gen(function* () {
     const { id, start, base } = order.dispatch
     const workspace = yield* (yield* Workspaces).acquire({ commit: start, purpose: "agent", heldFor: id })
     const setup = yield* setUp(base, workspace)
+    yield* started
     const settle = (run: AgentRun): Step<Delivery> =>
       Effect.flatMap(recordRun(order, run), (ended) => deliver(order, ended, workspace, run === CUT_OFF ? {} : setup))
     return yield* Effect.uninterruptibleMask((restore) =>
@@ -142,13 +152,22 @@ const recover = (order: Order): Effect.Effect<Delivery, Unavailable, Needs | Sco
     const workspace = yield* (yield* Workspaces).abandoned(id)
     if (captured !== null || workspace === null) return { ...ended, commit: captured }
     return yield* deliver(order, ended, workspace, ended.ending === "done" ? yield* setUp(base, workspace) : {})
-  }).pipe(Effect.uninterruptible)
+  })
 
 /** Runs an agent on this machine, in the sandbox. It dies with us, so there is never one to adopt or to stop. */
 export const makeLocalDispatcher: Effect.Effect<Dispatcher, never, Needs> = Effect.map(
   Effect.context<Needs>(),
   (needs) => ({
-    dispatch: (order) => Effect.provide(Effect.scoped(dispatch(order)), needs),
+    dispatch: (order, started) =>
+      Effect.provide(
+        Effect.scoped(
+          dispatch(
+            order,
+            Effect.suspend(() => started({})),
+          ),
+        ),
+        needs,
+      ),
     recover: (order) => Effect.provide(Effect.scoped(recover(order)), needs),
   }),
 )

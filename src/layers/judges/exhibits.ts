@@ -7,6 +7,7 @@ import type { Piece } from "../../domain/judging/parts.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
 import { type ChangedFile, Repository } from "../../services/repository.ts"
+import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
 import { scratchFolder } from "../scratch.ts"
 
@@ -23,7 +24,8 @@ export const layOutChanged = (
   changes: ReadonlyArray<ChangedFile>,
 ): Effect.Effect<string, Unavailable, Project | Repository | Scope.Scope> =>
   Effect.gen(function* () {
-    const folder = yield* scratchFolder((yield* Project).storeDir)
+    const project = yield* Project
+    const folder = yield* scratchFolder(yield* onDisk(() => cacheDir(project)))
     const repository = yield* Repository
     for (const { path, after, patch } of changes) {
       const content =

@@ -9,7 +9,7 @@ import type { AgentConfig } from "../../domain/config/schema.ts"
 import { runFile } from "../../domain/dispatch.ts"
 import { type JudgeRole, NO_USAGE, type Review } from "../../domain/evidence.ts"
 import { parseAnswer } from "../../domain/judging/answer.ts"
-import { combined, inParts, MAX_PARTS, tooLarge } from "../../domain/judging/parts.ts"
+import { combined, inParts, MAX_PARTS, TOO_LARGE } from "../../domain/judging/parts.ts"
 import { renderJudgePrompt } from "../../domain/judging/prompt.ts"
 import { bounded, oneLine } from "../../domain/text.ts"
 import { type AgentRun, Agents } from "../../services/agents.ts"
@@ -103,7 +103,7 @@ const review = (
     const parts = inParts(
       deliverable === "change" ? changes.map(pieceOf) : [{ name: "the report", text: report ?? "" }],
     )
-    if (parts.length > MAX_PARTS) return tooLarge(parts.length)
+    if (parts.length > MAX_PARTS || changes.some(({ tooLarge }) => tooLarge)) return TOO_LARGE
     const { changedFolder, ask } = yield* seatFor(role, submission, changes, checkouts)
     const files = changes.map(({ path }) => path)
     const reviews: Array<Review> = []

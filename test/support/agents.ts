@@ -1,0 +1,29 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as S from "effect/Schema"
+import { Config } from "../../src/domain/config/schema.ts"
+import { AgentsLive } from "../../src/layers/agents/index.ts"
+import { baseLayer } from "../../src/layers/base.ts"
+import { JudgesLive } from "../../src/layers/judges/index.ts"
+import { RepositoryLive } from "../../src/layers/repository/index.ts"
+import { SandboxLive } from "../../src/layers/sandbox/index.ts"
+import { ToolchainLive } from "../../src/layers/toolchain/index.ts"
+import { WorkspacesLive } from "../../src/layers/workspaces/index.ts"
+
+/** Runs an effect on the live layers that agents and judges stand on. The sandbox is off unless `config` asks for it. */
+export const runLive = (repo, { config = {}, env = {}, agents = AgentsLive }, effect) =>
+  JudgesLive.pipe(
+    Layer.provideMerge(Layer.merge(agents, ToolchainLive)),
+    Layer.provideMerge(WorkspacesLive),
+    Layer.provideMerge(Layer.merge(RepositoryLive, SandboxLive)),
+    Layer.provideMerge(
+      baseLayer({
+        cwd: repo.dir,
+        env: { ...repo.env, ...env },
+        config: S.decodeUnknownSync(Config)({ sandbox: "off", ...config }),
+      }),
+    ),
+    (layer) => Effect.runPromise(Effect.provide(effect, layer)),
+  )
+
+export const sh = (line) => ["sh", "-c", line]
