@@ -24,3 +24,13 @@ export interface RefusedIssue {
   readonly id: string
   readonly reason: string
 }
+
+export type IssueDraft = Partial<Issue> & Pick<Issue, "id">
+
+export const issueOf = (draft: IssueDraft): Issue => ({
+  title: `Issue ${draft.id}`,
+  body: "",
+  labels: [],
+  dependsOn: [],
+  ...draft,
+})

@@ -3,7 +3,6 @@ import { reopens } from "../domain/agenda.ts"
 import type { Decision } from "../domain/route/events.ts"
 import { refusalOf } from "../domain/route/refusal.ts"
 import { currentRound, type Route } from "../domain/route/route.ts"
-import { routeId } from "../domain/route/view.ts"
 import { BadInput, Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
 import { Lease } from "../services/lease.ts"
@@ -14,6 +13,7 @@ import { orWarn } from "./or-warn.ts"
 import { drive } from "./route/drive.ts"
 import { settle, type SettleServices } from "./route/settle.ts"
 import { MAX_DECISION_CHARS, update } from "./route/update.ts"
+import { summaryNamed } from "./routes.ts"
 
 export interface PersonsDecision {
   readonly kind: Exclude<Decision["kind"], "merged">

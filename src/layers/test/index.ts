@@ -1,4 +1,4 @@
 export { type TestOptions, testLayer } from "./school.ts"
 export type { Script } from "./scripted.ts"
 export { emptyMemoryState, type MemoryState, StateMemory, stateOver } from "./state.ts"
-export { makeWorld, type TestIssue, type World } from "./world.ts"
+export { makeWorld, type World } from "./world.ts"

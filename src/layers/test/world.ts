@@ -1,6 +1,6 @@
 import type { Delivery, Order } from "../../domain/dispatch.ts"
 import type { JudgeRole } from "../../domain/evidence.ts"
-import type { Issue } from "../../domain/issue.ts"
+import { type Issue, type IssueDraft, issueOf } from "../../domain/issue.ts"
 import type { Route } from "../../domain/route/route.ts"
 import type { Instruction } from "../../services/tracker.ts"
 import { emptyMemoryState, type MemoryState } from "./state.ts"
@@ -26,11 +26,9 @@ export interface World {
   readonly presented: Map<string, Route>
 }
 
-export type TestIssue = Partial<Issue> & Pick<Issue, "id">
-
-export const makeWorld = (issues: ReadonlyArray<TestIssue> = []): World => ({
+export const makeWorld = (issues: ReadonlyArray<IssueDraft> = []): World => ({
   state: emptyMemoryState(),
-  issues: issues.map((issue) => ({ title: `Issue ${issue.id}`, body: "", labels: [], dependsOn: [], ...issue })),
+  issues: issues.map(issueOf),
   instructions: [],
   tip: "base",
   standings: new Map(),
