@@ -40,9 +40,7 @@ export const decide = (
         fix: "Put the details in the issue.",
       })
     yield* journal.sync
-    const index = yield* journal.index
-    const id =
-      (index.find(({ issue }) => issue === name) ?? index.find(({ bead }) => routeId(bead) === name))?.issue ?? name
+    const id = summaryNamed(yield* journal.index, name)?.issue ?? name
     const seen = yield* journal.latest(id)
     const decision: Decision = { id: `cli-${yield* randomSuffix}`, kind, by, text, ...commitSeen(seen) }
     const opens = seen === undefined ? kind === "cancel" : seen.state === "failed" && reopens(decision)
