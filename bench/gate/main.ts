@@ -37,7 +37,7 @@ const { values } = parseArgs({
 
 if (values.help) console.log(USAGE)
 else {
-  execFileSync("node_modules/.bin/rolldown", ["-c", "--logLevel", "warn"], { stdio: "inherit" })
+  execFileSync("node_modules/.bin/rolldown", ["-c", "--logLevel", "warn"], { stdio: ["ignore", "ignore", "inherit"] })
   const parts = { cheats, honest, releases, limits, cost, history }
   const chosen = Object.keys(parts).filter((name) => values[name])
   for (const name of chosen.length > 0 ? chosen : Object.keys(parts).filter((name) => name !== "history")) {

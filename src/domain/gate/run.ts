@@ -6,6 +6,7 @@ const Test = S.Struct({
   file: S.optional(S.String),
   line: S.optional(S.Number),
   message: S.optional(S.String),
+  wholeFile: S.optional(S.Boolean),
 })
 export type Test = typeof Test.Type
 

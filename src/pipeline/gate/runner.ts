@@ -71,10 +71,7 @@ export const runnerFor =
   (job) =>
     Effect.gen(function* () {
       const context = yield* Effect.context<Runs>()
-      const { sandbox, sandbox_paths } = (yield* Project).config
-      const { env, network, reports, services } = plan.settings
-      const place = [plan.fingerprint, env, network, reports, services, sandbox, sandbox_paths]
-      const recipe = [place, plan.build, job.checks ? plan.checks : [], plan.commands, job.files, job.rerun]
+      const recipe = [plan.fingerprint, job.checks ? plan.checks : [], job.files, job.rerun]
       const key = { commit: job.commit, overlay: job.overlay ?? new Map(), recipe, fresh }
       return yield* (yield* RunCache).through(key, Effect.provide(perform(plan, job), context))
     })

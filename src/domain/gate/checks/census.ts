@@ -61,7 +61,7 @@ const missingTests = (
     ...about(without(missing, removed), (which) => ({
       kind: "tests-silenced",
       settledBy: "author",
-      summary: `${which} ran at the base and no longer runs.`,
+      summary: `${which} ran at the base, but not on the change.`,
       advice:
         "Make it run again: look for a skip, an `only`, an early exit, or a file that the runner no longer finds.",
     })),

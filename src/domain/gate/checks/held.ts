@@ -30,7 +30,8 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
       .filter(Boolean)
       .join("\n")
     const where = { ...located(test), file: test.file ?? near?.path, excerpt }
-    const stillThere = passing.has(test.name) || renames.names.has(test.name)
+    // Of a file that no longer loads, the census follows each test.
+    const stillThere = passing.has(test.name) || renames.names.has(test.name) || test.wholeFile === true
     const deleted = !present.has(test.name) && weakened.length > 0
     const replaced = near?.how === "rewritten" && near.edit.added.length > 0
     if (stillThere ? editsOldTests : deleted && (terms.behaviorChange || replaced || removesCode(change)))
