@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Found, Layer } from "../domain/learning/context.ts"
 import type { Issue } from "../domain/issue.ts"
+import type { Trajectory } from "../domain/learning/trajectory.ts"
 import type { BadInput, Unavailable } from "./errors.ts"
 
 export interface ContextQuery {
@@ -15,6 +16,8 @@ export interface ContextQuery {
 export interface ContextSource {
   readonly layer: Layer
   readonly gather: (query: ContextQuery) => Effect.Effect<Found, BadInput | Unavailable>
+  /** Told of each trajectory as it is stored. */
+  readonly note?: (trajectory: Trajectory) => void
 }
 
 /** Where a brief's background comes from, in the order that it is shown. */

@@ -11,7 +11,7 @@ export const COST_WEIGHT = 0.15
 const EXPECTED_QUALITY = 0.6
 const LESSON_VARIANCE = 0.2
 // Drawing from less than the whole doubt explores less, which pays over hundreds of issues and not millions.
-const DARING = 0.5
+const DARING = 0.35
 const FITTING_PASSES = 8
 
 type Task = Pick<Lesson, "domain" | "difficulty">
@@ -22,8 +22,8 @@ const EFFECTS: ReadonlyArray<{ readonly spread: number; readonly key: (pairing: 
   { spread: 0.3, key: ({ difficulty }) => difficulty },
   { spread: 0.1, key: ({ domain }) => domain },
   { spread: 0.2, key: ({ agent }) => agent },
-  { spread: 0.12, key: ({ agent, domain }) => `${agent}\n${domain}` },
-  { spread: 0.06, key: ({ agent, difficulty }) => `${agent}\n${difficulty}` },
+  { spread: 0.09, key: ({ agent, domain }) => `${agent}\n${domain}` },
+  { spread: 0.03, key: ({ agent, difficulty }) => `${agent}\n${difficulty}` },
 ]
 
 interface Effect {

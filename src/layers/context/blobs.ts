@@ -5,8 +5,12 @@ import { gitFailure } from "../git.ts"
 
 /** A larger file is data or generated, and is found by its path alone. */
 export const MAX_FILE_BYTES = 512 * 1024
-const BATCH_BYTES = 8 * 1024 * 1024
+const BATCH_BYTES = 4 * 1024 * 1024
+// So few are quicker through the shared reader than through a new process.
+const FEW = 64
 const NOTHING = new Uint8Array()
+
+const textIn = (bytes: Uint8Array): Uint8Array => (bytes.subarray(0, 8000).includes(0) ? NOTHING : bytes)
 
 /** Hands over each blob's text, a few megabytes at a time. One that is binary, too large or absent is empty. */
 export const readTexts = (
@@ -35,11 +39,13 @@ export const readTexts = (
         let at = 0
         for (const { id, size } of batch) {
           // Each object is an empty header line, its content, and a newline.
-          const text = new Uint8Array(stdout.buffer, stdout.byteOffset + at + 1, size)
-          take(id, text.subarray(0, 8000).includes(0) ? NOTHING : text)
+          take(id, textIn(new Uint8Array(stdout.buffer, stdout.byteOffset + at + 1, size)))
           at += size + 2
         }
       })
+    const readOne = ({ id }: { readonly id: string }): Effect.Effect<void, Unavailable> =>
+      Effect.map(git.object(id), (found) => take(id, textIn(new Uint8Array(found?.content ?? NOTHING))))
     // git unpacks the next batch while we work through this one.
-    yield* Effect.forEach(batches, read, { concurrency: 2, discard: true })
+    if (ids.length > FEW) yield* Effect.forEach(batches, read, { concurrency: 2, discard: true })
+    else yield* Effect.forEach(batches.flat(), readOne, { concurrency: "unbounded", discard: true })
   })

@@ -12,8 +12,8 @@ import { readTexts } from "./blobs.ts"
 
 /** Raise the number whenever `termsOf` changes. */
 const SAVED = "cache/terms-1.bin"
-// Reading fewer blobs again costs less than writing the whole index.
-const WORTH_SAVING = 100
+// Reading a smaller share of the files again costs less than writing the whole index.
+const WORTH_SAVING = 0.02
 const NO_TERMS = new Uint32Array()
 
 interface Saved {
@@ -60,7 +60,7 @@ export const makeFileIndex: Effect.Effect<FileIndex, never, Git | Repository | L
       const tracked = (yield* repository.files(commit)).filter(({ mode }) => mode.startsWith("100"))
       const missing = new Set(tracked.filter(({ blob }) => !byBlob.has(blob)).map(({ blob }) => blob))
       const keep = onDisk(() => {
-        if (unsaved < WORTH_SAVING) return
+        if (unsaved < WORTH_SAVING * tracked.length) return
         const wanted = new Set(tracked.map(({ blob }) => blob))
         for (const blob of byBlob.keys()) if (!wanted.has(blob)) byBlob.delete(blob)
         unsaved = 0

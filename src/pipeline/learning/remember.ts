@@ -13,6 +13,7 @@ import { storedAs } from "../../domain/learning/stored.ts"
 import { trajectoryOf, trajectoryPath } from "../../domain/learning/trajectory.ts"
 import type { EventOf } from "../../domain/route/events.ts"
 import type { Route } from "../../domain/route/route.ts"
+import { ContextSources } from "../../services/context.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Documents } from "../../services/journal.ts"
 import { Repository } from "../../services/repository.ts"
@@ -28,10 +29,12 @@ const changedFiles = (route: Route): Effect.Effect<ReadonlyArray<string>, never,
 
 export const learn = (
   route: Route,
-): Effect.Effect<Omit<EventOf<"Learned">, "type" | "at">, Unavailable, Documents | Repository> =>
+): Effect.Effect<Omit<EventOf<"Learned">, "type" | "at">, Unavailable, ContextSources | Documents | Repository> =>
   Effect.gen(function* () {
     const path = trajectoryPath(route)
-    yield* (yield* Documents).put(path, trajectoryOf(route, yield* changedFiles(route)))
+    const trajectory = trajectoryOf(route, yield* changedFiles(route))
+    yield* (yield* Documents).put(path, trajectory)
+    for (const source of yield* ContextSources) source.note?.(trajectory)
     return { lesson: lessonOf(route), learning_ref: `data/${path}` }
   })
 
