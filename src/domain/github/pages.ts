@@ -1,7 +1,7 @@
 import { defuse, fitted, prose } from "../markdown.ts"
 import type { Round, Route } from "../route/route.ts"
 import { bounded, oneLine } from "../text.ts"
-import { accountOf, evidenceOf } from "../tracker/evidence.ts"
+import { accountOf, evidenceMarkdown } from "../tracker/evidence.ts"
 import { withoutComments } from "./strangers.ts"
 
 const STATUS_MARK = "<!-- school:status -->"
@@ -76,7 +76,7 @@ export const pullBody = (route: Route, report: string | null, before: string): s
   const round = publishedRound(route)
   const warning =
     round?.accepted === true ? "" : "**This is a draft: it has not been accepted.** The issue says why.\n\n"
-  const evidence = region("evidence", fitted(warning + evidenceOf(route, round), LIMITS.evidence))
+  const evidence = region("evidence", fitted(warning + evidenceMarkdown(route, round), LIMITS.evidence))
   const body = withRegion(before.replace(/\r\n?/g, "\n"), "evidence", evidence)
   if (report === null || report.trim() === "" || round !== route.rounds.at(-1)) return fitted(body)
   const summary = fitted(`_The agent's own account, which nothing has checked:_\n\n${prose(report)}`, LIMITS.summary)

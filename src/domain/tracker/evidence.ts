@@ -5,15 +5,16 @@ import { code, codeBlock, inline, table } from "../markdown.ts"
 import { attemptsUsed, currentRound, reasonOf, RETRY_LIMIT, type Round, type Route } from "../route/route.ts"
 import { usageIn } from "../route/spend.ts"
 import { routeId } from "../route/view.ts"
+import { costLine, crewLine, findingLine, placeOf, shortCommit } from "../story/words.ts"
 import { plural } from "../text.ts"
 import { statusOf } from "./status.ts"
 
-const findingLine = ({ severity, file, summary }: Finding): string =>
-  `- ${severity}${file === null ? "" : ` ${code(file)}`}: ${inline(summary)}`
+const judged = (finding: Finding): string => `- ${inline(findingLine(finding))}`
 
-const gateFinding = ({ summary, advice, file, line, excerpt }: GateFinding): string => {
-  const place = file === undefined ? "" : `${code(line === undefined ? file : `${file}:${line}`)} `
-  return `- ${place}${inline(`${summary} ${advice}`)}${excerpt ? `\n\n${codeBlock(excerpt)}\n` : ""}`
+const gateFinding = (finding: GateFinding): string => {
+  const { summary, advice, excerpt } = finding
+  const place = placeOf(finding)
+  return `- ${place && `${code(place)} `}${inline(`${summary} ${advice}`)}${excerpt ? `\n\n${codeBlock(excerpt)}\n` : ""}`
 }
 
 const judgeRow = (round: Round, role: "cto" | "coo"): ReadonlyArray<string> => {
@@ -40,19 +41,15 @@ const checksTable = (round: Round): string => {
 
 const routeLines = (route: Route, round: Round | undefined): string => {
   const { intent, domain, difficulty, primary_workflow } = route.classified.classification
-  const { usd, ms } = usageIn(route.events)
   const { crew } = route
   const commit = round?.artifact?.commit
-  const time = ms < 120_000 ? `${Math.round(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`
   return [
     `Route: ${code(routeId(route.opened.bead))}, ${inline(`${intent}, ${domain}, ${difficulty}, ${primary_workflow}`)}`,
     round && `Agent: ${inline(`${round.dispatch.agent} through ${round.dispatch.dispatcher}`)}`,
-    commit && `Commit: ${code(commit.slice(0, 12))}`,
-    crew &&
-      `Crew: ${code(crew.crew_id)}, ${inline(crew.status)}, fallback ${inline(crew.fallback_reason ?? "none")}, ` +
-        `teardown ${crew.teardown_ok ? "ok" : "not confirmed"}`,
-    `Cost: ${usd === null ? "no price reported" : `$${usd.toFixed(2)}`}, ${time}, ` +
-      `${plural(route.rounds.length, "round")}, ${attemptsUsed(route)} of ${RETRY_LIMIT} attempts`,
+    commit && `Commit: ${code(shortCommit(commit))}`,
+    crew && inline(crewLine(crew)),
+    `Cost: ${inline(costLine(usageIn(route.events)))}`,
+    `Tries: ${plural(route.rounds.length, "round")}, ${attemptsUsed(route)} of ${RETRY_LIMIT} attempts`,
   ]
     .flatMap((line) => (line ? [`- ${line}`] : []))
     .join("\n")
@@ -62,14 +59,14 @@ const section = (title: string, lines: ReadonlyArray<string>): ReadonlyArray<str
   lines.length === 0 ? [] : [`**${title}**`, lines.join("\n")]
 
 /** What was checked in one round. Findings come last, so that a cut loses them and never a verdict. */
-export const evidenceOf = (route: Route, round: Round | undefined): string =>
+export const evidenceMarkdown = (route: Route, round: Round | undefined): string =>
   [
     ...(round === undefined ? [] : [checksTable(round)]),
     routeLines(route, round),
     ...section("What the gate found", round?.gate?.findings.map(gateFinding) ?? []),
-    ...section("What the CTO found", round?.reviews.cto?.findings.map(findingLine) ?? []),
-    ...section("What the COO found", round?.reviews.coo?.findings.map(findingLine) ?? []),
-    ...section("What Entire found", round?.sensor?.findings.map(findingLine) ?? []),
+    ...section("What the CTO found", round?.reviews.cto?.findings.map(judged) ?? []),
+    ...section("What the COO found", round?.reviews.coo?.findings.map(judged) ?? []),
+    ...section("What Entire found", round?.sensor?.findings.map(judged) ?? []),
   ].join("\n\n")
 
 /** The route as it now stands. `where` is Markdown that names the pull request or the branch. The route is redacted. */
@@ -79,7 +76,7 @@ export const accountOf = (route: Route, where: string | null): string => {
     `### School: ${headline}`,
     inline(route.state === "blocked" && route.hold !== null ? route.hold.reason : reasonOf(route)),
     [where, next].filter(Boolean).join(" "),
-    evidenceOf(route, currentRound(route)),
+    evidenceMarkdown(route, currentRound(route)),
   ]
     .filter(Boolean)
     .join("\n\n")

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as S from "effect/Schema"
-import { redactValue } from "../../domain/redaction.ts"
+import { scrub } from "../../domain/state/scrub.ts"
 import type { Decision } from "../../domain/route/events.ts"
 import type { Route } from "../../domain/route/route.ts"
 import { usageIn } from "../../domain/route/spend.ts"
@@ -37,7 +37,7 @@ const ask = (mail: MailConfig, route: Route): Step<void> =>
     const mark = yield* documents.get(path)
     if (at === undefined || (isMark(mark) && mark.at === at)) return
     const inbox = yield* openInbox(mail)
-    const letter = questionLetter(redactValue(route, redact), tokenOf(inbox, route, at))
+    const letter = questionLetter(scrub(route, redact), tokenOf(inbox, route, at))
     yield* inbox.sendOnce(inbox.sign("ask", route.opened.bead, at), letter)
     yield* documents.put(path, { at })
   })
@@ -56,7 +56,7 @@ const digest = (mail: MailConfig): Step<void> =>
       ({ updatedAt, state }) => updatedAt > since || state === "blocked",
     )
     if (news.length === 0) return
-    const routes = redactValue(yield* journal.read(news.map(({ bead }) => bead)), (yield* Project).redact)
+    const routes = scrub(yield* journal.read(news.map(({ bead }) => bead)), (yield* Project).redact)
     const usd = usageIn(routes.flatMap(({ events }) => events)).usd ?? 0
     const inbox = yield* openInbox(mail)
     // Several repositories may share an inbox.

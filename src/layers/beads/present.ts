@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { code, fitted, prose } from "../../domain/markdown.ts"
-import { redactValue } from "../../domain/redaction.ts"
+import { scrub } from "../../domain/state/scrub.ts"
 import { reasonOf, type Route } from "../../domain/route/route.ts"
 import { bounded, oneLine } from "../../domain/text.ts"
 import { isOurActor } from "../../domain/tracker/bead.ts"
@@ -38,7 +38,7 @@ export const present = (
 ): Effect.Effect<null, Unavailable, LocalStore | Process | Project> =>
   Effect.gen(function* () {
     const { redact } = yield* Project
-    const route = redactValue(unredacted, redact)
+    const route = scrub(unredacted, redact)
     const bead = yield* show(route.opened.issue)
     if (bead === null) return null
     yield* comment(route, report === null ? null : redact(report))

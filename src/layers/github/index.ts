@@ -9,6 +9,7 @@ import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import { Publisher } from "../../services/publisher.ts"
 import { Tracker } from "../../services/tracker.ts"
+import { once } from "../once.ts"
 import type * as Adapter from "./adapter.ts"
 import { asOutage, type Refusal } from "./failure.ts"
 
@@ -23,21 +24,14 @@ export const GitHubLive: Layer.Layer<Tracker | Publisher, never, Needs> = Layer.
   Effect.gen(function* () {
     const context = yield* Effect.context<Needs>()
     const { config } = yield* Project
-    const opening = yield* Effect.makeSemaphore(1)
-    let session: Adapter.Session["Type"] | undefined
+    const load = Effect.promise(() => import("./adapter.ts"))
+    const session = yield* once(Effect.flatMap(load, ({ openSession }) => openSession))
     const call = <A, E extends { readonly _tag: string }>(
       use: (adapter: typeof Adapter) => Effect.Effect<A, E | Refusal, Needs | Adapter.Session>,
     ): Effect.Effect<A, Exclude<E, Refusal> | Unavailable> =>
       Effect.gen(function* () {
-        const adapter = yield* Effect.promise(() => import("./adapter.ts"))
-        const open = Effect.gen(function* () {
-          return (session ??= yield* adapter.openSession)
-        })
-        return yield* Effect.provideService(
-          asOutage(use(adapter)),
-          adapter.Session,
-          yield* opening.withPermits(1)(open),
-        )
+        const adapter = yield* load
+        return yield* Effect.provideService(asOutage(use(adapter)), adapter.Session, yield* session)
       }).pipe(Effect.provide(context))
     return Context.make(Tracker, {
       ready: (wanted) => call((github) => github.ready(wanted)),

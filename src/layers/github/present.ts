@@ -5,7 +5,7 @@ import * as S from "effect/Schema"
 import { isStatusComment, statusComment } from "../../domain/github/pages.ts"
 import { Label } from "../../domain/github/resources.ts"
 import type { Issue } from "../../domain/issue.ts"
-import { redactValue } from "../../domain/redaction.ts"
+import { scrub } from "../../domain/state/scrub.ts"
 import type { Route } from "../../domain/route/route.ts"
 import { isTerminal } from "../../domain/route/states.ts"
 import { isStatusLabel, type StatusLabel, statusOf } from "../../domain/tracker/status.ts"
@@ -62,7 +62,7 @@ export const present = (
   Effect.gen(function* () {
     const { api, cache } = yield* Session
     const { redact } = yield* Project
-    const route = redactValue(unredacted, redact)
+    const route = scrub(unredacted, redact)
     const text = report === null ? null : redact(report)
     const { issue } = route.opened
     if (!isNumber(issue)) return null
