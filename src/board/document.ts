@@ -1,10 +1,7 @@
 import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
-import { promisify } from "node:util"
-import { gzip } from "node:zlib"
-import type { Route } from "../domain/route/route.ts"
 import { packageFile } from "../layers/files.ts"
-import { type Board, PACK_SIZE } from "./model.ts"
+import type { Board } from "./model.ts"
 
 const STYLE_SHEETS = ["base", "lanes", "route", "insights"]
 
@@ -25,18 +22,8 @@ const policyFor = (script: string, style: string, live: boolean): string =>
     "require-trusted-types-for 'script'",
   ].join("; ")
 
-/** The routes' journals, compressed on other threads, as elements that a browser does not parse. */
-export const packJournals = async (routes: ReadonlyArray<Route>): Promise<string> => {
-  const packs = Array.from({ length: Math.ceil(routes.length / PACK_SIZE) }, async (_, index) => {
-    const journals = routes.slice(index * PACK_SIZE, (index + 1) * PACK_SIZE).map(({ events }) => events)
-    const packed = await promisify(gzip)(JSON.stringify(journals), { level: 1, chunkSize: 1 << 18 })
-    return `<script type="application/gzip" id="pack-${index}">${packed.toString("base64")}</script>`
-  })
-  return (await Promise.all(packs)).join("\n")
-}
-
-/** The whole page. Text from routes appears only as JSON in which no `<` is left. */
-export const documentOf = (board: Board, packs: string): string => {
+/** The whole page. Text from routes appears only as JSON in which no `<` is left, or in packs of base64. */
+export const documentOf = (board: Board, packs: ReadonlyArray<string>): string => {
   const script = asset("dist", "board", "page.js")
   const style = STYLE_SHEETS.map((name) => asset("assets", "board", `${name}.css`)).join("")
   return `<!doctype html>
@@ -55,7 +42,7 @@ export const documentOf = (board: Board, packs: string): string => {
 <div id="app"></div>
 <noscript>The board needs JavaScript. In a terminal, <code>school status</code> tells the same story.</noscript>
 <script type="application/json" id="board">${JSON.stringify(board).replaceAll("<", "\\u003c")}</script>
-${packs}
+${packs.map((pack, index) => `<script type="application/gzip" id="pack-${index}">${pack}</script>`).join("\n")}
 <script>${script}</script>
 </body>
 </html>

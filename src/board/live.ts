@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { runFile } from "../domain/dispatch.ts"
 import type { Round, Route } from "../domain/route/route.ts"
-import { newestFirst } from "../domain/story/order.ts"
+import { newestFirst, supersededIn } from "../domain/story/order.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { type Documents, Journal } from "../services/journal.ts"
 import type { LocalStore } from "../services/local-store.ts"
@@ -10,7 +10,7 @@ import { Project } from "../services/project.ts"
 import { Repository } from "../services/repository.ts"
 import { documentOf } from "./document.ts"
 import { localText, shownPart } from "./local.ts"
-import { type Board, LOCAL_PARTS, type LocalPart } from "./model.ts"
+import { type Board, cardOf, LOCAL_PARTS, type LocalPart } from "./model.ts"
 import { boardOf } from "./read.ts"
 import { type Reply, notice } from "./server.ts"
 
@@ -53,19 +53,18 @@ export const liveBoard = (): ((url: URL) => Reading<Reply>) => {
     for (const route of grown) routes.set(route.opened.bead, route)
     settled = new Set(index.flatMap((summary) => (summary.settled ? [summary.bead] : [])))
     const now = yield* Clock.currentTimeMillis
-    if (latest === undefined || grown.length > 0 || now - Date.parse(latest.builtAt) > REBUILD_MS)
-      latest = yield* boardOf(
-        index,
-        index.flatMap(({ bead }) => routes.get(bead) ?? []),
-        true,
-      )
+    if (latest !== undefined && grown.length === 0 && now - Date.parse(latest.builtAt) < REBUILD_MS) return latest
+    const all = index.flatMap(({ bead }) => routes.get(bead) ?? [])
+    const isSuperseded = supersededIn(index)
+    const cards = all.map((route) => cardOf(route, isSuperseded(route), now))
+    latest = yield* boardOf({ index, cards, slug: all[0]?.opened.repository, now, live: true })
     return latest
   }).pipe(Effect.unsafeMakeSemaphore(1).withPermits(1))
 
   return ({ pathname, searchParams }) =>
     Effect.gen(function* () {
       const board = yield* current
-      if (pathname === "/") return { status: 200, type: "text/html", body: documentOf(board, "") }
+      if (pathname === "/") return { status: 200, type: "text/html", body: documentOf(board, []) }
       if (pathname === "/board") return searchParams.get("since") === board.builtAt ? notice(204, "") : json(board)
       const route = routes.get(searchParams.get("bead") ?? "")
       if (pathname === "/journal" && route !== undefined) return json(route.events)

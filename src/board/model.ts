@@ -36,6 +36,8 @@ export interface Card {
   readonly recentUsd: number | null
   readonly ms: Readonly<Partial<Record<Stage, number>>>
   readonly setbacks: ReadonlyArray<readonly [Setback, FailureEdge]>
+  /** Which of the page's packs holds its journal. The live page asks its server instead. */
+  readonly pack?: number
 }
 
 export interface Board {
@@ -51,9 +53,6 @@ export interface Board {
   readonly exams: ReadonlyArray<ExamSummary>
   readonly changes: ReadonlyArray<ChangeSummary>
 }
-
-/** A page holds its journals in packs of this many, in the order of its cards. */
-export const PACK_SIZE = 100
 
 /** What stays on the runner about a round. Only the live board shows it. */
 export const LOCAL_PARTS = ["diff", "report", "log"] as const

@@ -1,4 +1,6 @@
 import { basename } from "node:path"
+import { promisify } from "node:util"
+import { gzip } from "node:zlib"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { EXAM_RESULTS, examSummariesOf, firstScoresOf } from "../domain/learning/exam.ts"
@@ -6,32 +8,66 @@ import { scoresOf } from "../domain/learning/scores.ts"
 import { changesOf, POLICY } from "../domain/learning/trial.ts"
 import type { Route } from "../domain/route/route.ts"
 import type { RouteSummary } from "../domain/route/summary.ts"
-import { supersededIn } from "../domain/story/order.ts"
+import { newestFirst, supersededIn } from "../domain/story/order.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
-import { Documents } from "../services/journal.ts"
+import { Documents, Journal } from "../services/journal.ts"
 import { Project } from "../services/project.ts"
-import { type Board, cardOf } from "./model.ts"
+import { type Board, type Card, cardOf } from "./model.ts"
 
-/** The board over these routes, which come newest first. */
-export const boardOf = (
-  index: ReadonlyArray<RouteSummary>,
-  routes: ReadonlyArray<Route>,
-  live: boolean,
-): Effect.Effect<Board, BadInput | Unavailable, Documents | Project> =>
+const PACK_SIZE = 250
+
+type Reading<A, R> = Effect.Effect<A, BadInput | Unavailable, R | Documents | Project>
+
+export interface Contents {
+  readonly index: ReadonlyArray<RouteSummary>
+  /** Newest first. */
+  readonly cards: ReadonlyArray<Card>
+  /** `owner/name`, if a route knows it. */
+  readonly slug: string | null | undefined
+  readonly now: number
+  readonly live: boolean
+}
+
+export const boardOf = ({ index, cards, slug, now, live }: Contents): Reading<Board, never> =>
   Effect.gen(function* () {
     const { root, remote } = yield* Project
     const documents = yield* Documents
     const results = yield* documents.list(EXAM_RESULTS)
-    const now = yield* Clock.currentTimeMillis
-    const isSuperseded = supersededIn(index)
     return {
-      repository: routes[0]?.opened.repository ?? basename(root),
+      repository: slug ?? basename(root),
       remote,
       builtAt: new Date(now).toISOString(),
       live,
-      cards: routes.map((route) => cardOf(route, isSuperseded(route), now)),
+      cards,
       scores: scoresOf(index, firstScoresOf(results)),
       exams: examSummariesOf(results),
       changes: changesOf(yield* documents.list(POLICY)),
     }
   })
+
+const packJournals = (routes: ReadonlyArray<Route>): Promise<string> =>
+  promisify(gzip)(JSON.stringify(routes.map(({ events }) => events)), { level: 1, chunkSize: 1 << 18 }).then((packed) =>
+    packed.toString("base64"),
+  )
+
+/** The board and its journals. Routes are read a pack at a time and let go, while other threads compress. */
+export const readBoard: Reading<{ readonly board: Board; readonly packs: ReadonlyArray<string> }, Journal> = Effect.gen(
+  function* () {
+    const journal = yield* Journal
+    const index = newestFirst(yield* journal.index)
+    const isSuperseded = supersededIn(index)
+    const now = yield* Clock.currentTimeMillis
+    const cards: Array<Card> = []
+    const packs: Array<Promise<string>> = []
+    let slug: Contents["slug"]
+    for (let from = 0; from < index.length; from += PACK_SIZE) {
+      const routes = yield* journal.read(index.slice(from, from + PACK_SIZE).map(({ bead }) => bead))
+      const pack = packs.length
+      packs.push(packJournals(routes))
+      cards.push(...routes.map((route) => ({ ...cardOf(route, isSuperseded(route), now), pack })))
+      slug ??= routes[0]?.opened.repository
+    }
+    const board = yield* boardOf({ index, cards, slug, now, live: false })
+    return { board, packs: yield* Effect.promise(() => Promise.all(packs)) }
+  },
+)

@@ -109,7 +109,7 @@ it("opens on what needs a person, what is ready, what failed and what it cost", 
     "In progress 2",
     "Closed 101",
   ])
-  expect(await page.locator(".tile strong").allTextContents()).toEqual(["6", "3", "1", "$9.80"])
+  expect(await page.locator(".tile strong").allTextContents()).toEqual(["6", "3", "1", "$10.42"])
   expect(await page.locator(".card", { hasText: "The failed one" }).textContent()).toContain(
     "1 test that passed at the base now fails",
   )

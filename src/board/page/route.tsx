@@ -104,7 +104,7 @@ const Story = ({ board, card, route }: { board: Board; card: Card; route: Route 
 )
 
 export const RoutePage = ({ board, card, place }: { board: Board; card: Card; place: Place }): VNode => {
-  const { value: route, problem } = useLoaded(() => loadRoute(board, card.bead), board)
+  const { value: route, problem } = useLoaded(() => loadRoute(card), card)
   const heading = useRef<HTMLHeadingElement>(null)
   useLayoutEffect(() => {
     scrollTo(0, 0)

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks"
 import type { RouteEvent } from "../../domain/route/events.ts"
 import { fold } from "../../domain/route/fold.ts"
 import type { Route } from "../../domain/route/route.ts"
-import { type Board, type LocalPart, PACK_SIZE } from "../model.ts"
+import type { Board, Card, LocalPart } from "../model.ts"
 
 const POLL_MS = 2000
 
@@ -43,11 +43,11 @@ const unpack = async (pack: number): Promise<ReadonlyArray<Journal>> => {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json()
 }
 
-export const loadRoute = async (board: Board, bead: string): Promise<Route> => {
-  const position = board.cards.findIndex((card) => card.bead === bead)
-  const journal: Journal | undefined = board.live
-    ? await (await ask("journal", { bead })).json()
-    : (await unpack(Math.floor(position / PACK_SIZE)))[position % PACK_SIZE]
+export const loadRoute = async ({ bead, pack }: Card): Promise<Route> => {
+  const journal: Journal | undefined =
+    pack === undefined
+      ? await (await ask("journal", { bead })).json()
+      : (await unpack(pack)).find(([opened]) => opened?.type === "Opened" && opened.bead === bead)
   const route = fold(journal ?? [])
   if (route === undefined) throw new Error("Its journal could not be read.")
   return route

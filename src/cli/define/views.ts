@@ -45,7 +45,7 @@ export const defineViews = (program: Command): void => {
     .action(async (options: BoardOptions & ServeOptions & { readonly serve?: boolean }) =>
       options.serve
         ? (await import("../commands/serve.ts")).serve(options)
-        : (await import("../commands/board.ts")).board(options),
+        : (await import("../commands/board.ts")).buildBoard(options),
     )
 
   program
