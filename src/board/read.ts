@@ -1,6 +1,7 @@
 import { basename } from "node:path"
 import { promisify } from "node:util"
 import { gzip } from "node:zlib"
+import { chunksOf } from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { EXAM_RESULTS, examSummariesOf, firstScoresOf } from "../domain/learning/exam.ts"
@@ -45,6 +46,10 @@ export const boardOf = ({ index, cards, slug, now, live }: Contents): Reading<Bo
     }
   })
 
+interface Pack extends Pick<Contents, "cards" | "slug"> {
+  readonly journals: Promise<string>
+}
+
 const packJournals = (routes: ReadonlyArray<Route>): Promise<string> =>
   promisify(gzip)(JSON.stringify(routes.map(({ events }) => events)), { level: 1, chunkSize: 1 << 18 }).then((packed) =>
     packed.toString("base64"),
@@ -57,17 +62,18 @@ export const readBoard: Reading<{ readonly board: Board; readonly packs: Readonl
     const index = newestFirst(yield* journal.index)
     const isSuperseded = supersededIn(index)
     const now = yield* Clock.currentTimeMillis
-    const cards: Array<Card> = []
-    const packs: Array<Promise<string>> = []
-    let slug: Contents["slug"]
-    for (let from = 0; from < index.length; from += PACK_SIZE) {
-      const routes = yield* journal.read(index.slice(from, from + PACK_SIZE).map(({ bead }) => bead))
-      const pack = packs.length
-      packs.push(packJournals(routes))
-      cards.push(...routes.map((route) => ({ ...cardOf(route, isSuperseded(route), now), pack })))
-      slug ??= routes[0]?.opened.repository
+    const readPack = (part: ReadonlyArray<RouteSummary>, pack: number): Reading<Pack, never> =>
+      Effect.map(journal.read(part.map(({ bead }) => bead)), (routes) => ({
+        journals: packJournals(routes),
+        cards: routes.map((route) => Object.assign(cardOf(route, isSuperseded(route), now), { pack })),
+        slug: routes[0]?.opened.repository,
+      }))
+    // Two at a time, so that git fetches one while the other is folded.
+    const packs = yield* Effect.forEach(chunksOf(index, PACK_SIZE), readPack, { concurrency: 2 })
+    const cards = packs.flatMap((pack) => pack.cards)
+    return {
+      board: yield* boardOf({ index, cards, slug: packs[0]?.slug, now, live: false }),
+      packs: yield* Effect.promise(() => Promise.all(packs.map(({ journals }) => journals))),
     }
-    const board = yield* boardOf({ index, cards, slug, now, live: false })
-    return { board, packs: yield* Effect.promise(() => Promise.all(packs)) }
   },
 )

@@ -3,6 +3,7 @@ import { isTerminal } from "../../domain/route/states.ts"
 import { viewOf } from "../../domain/route/view.ts"
 import { newestFirst, supersededIn } from "../../domain/story/order.ts"
 import { plural } from "../../domain/text.ts"
+import { allRoutes } from "../../pipeline/routes.ts"
 import { Journal } from "../../services/journal.ts"
 import { Project } from "../../services/project.ts"
 import { type OutputOptions, printJson } from "../output.ts"
@@ -16,10 +17,10 @@ export const status = (options: OutputOptions): Promise<void> =>
   executeReading(
     options,
     Effect.gen(function* () {
+      if (options.json) return printJson({ routes: (yield* allRoutes).map(viewOf) })
+
       const journal = yield* Journal
       const index = newestFirst(yield* journal.index)
-      if (options.json) return printJson({ routes: (yield* journal.read(index.map(({ bead }) => bead))).map(viewOf) })
-
       const ended = index.filter(({ state }) => isTerminal(state))
       const shown = [...index.filter(({ state }) => !isTerminal(state)), ...ended.slice(0, RECENT_ROUTES)]
       const routes = yield* journal.read(shown.map(({ bead }) => bead))

@@ -1,6 +1,5 @@
 import type { Route } from "../../domain/route/route.ts"
-import { standingOf } from "../../domain/story/standing.ts"
-import { momentLine, timelineOf } from "../../domain/story/timeline.ts"
+import { momentLine, newsOf } from "../../domain/story/timeline.ts"
 import { crewLine } from "../../domain/story/words.ts"
 import { plural } from "../../domain/text.ts"
 import type { ProgressEvent } from "../../services/progress.ts"
@@ -14,18 +13,16 @@ export const logLines = (event: ProgressEvent): ReadonlyArray<string> => {
   switch (event.type) {
     case "CycleStarted":
       return event.issues.length === 0 ? [] : [`Cycle ${event.cycle}: ${plural(event.issues.length, "issue")}`]
-    case "RouteMoved": {
-      const { route, newEvents } = event
-      const moments = timelineOf(route, route.events.slice(route.events.length - newEvents))
+    case "RouteMoved":
       return about(
-        route,
-        moments.flatMap((moment) => [momentLine(moment), ...moment.findings.map((finding) => `- ${finding}`)]),
+        event.route,
+        newsOf(event.route, event.newEvents).flatMap((moment) => [
+          momentLine(moment),
+          ...moment.findings.map((finding) => `- ${finding}`),
+        ]),
       )
-    }
-    case "RouteRested": {
-      const { route } = event
-      return about(route, [...(route.crew === null ? [] : [crewLine(route.crew)]), `Now: ${standingOf(route).label}`])
-    }
+    case "RouteRested":
+      return about(event.route, event.route.crew === null ? [] : [crewLine(event.route.crew)])
     case "CycleEnded":
       return []
   }

@@ -6,7 +6,7 @@ import * as Logger from "effect/Logger"
 import { createLogUpdate } from "log-update"
 import type { Route } from "../../domain/route/route.ts"
 import { LANE_TONES, standingOf } from "../../domain/story/standing.ts"
-import { type Moment, momentLine, timelineOf } from "../../domain/story/timeline.ts"
+import { type Moment, momentLine, newsOf } from "../../domain/story/timeline.ts"
 import { crewLine, duration, type Tone } from "../../domain/story/words.ts"
 import { Progress, type ProgressEvent } from "../../services/progress.ts"
 import { plain } from "../render/plain.ts"
@@ -19,7 +19,7 @@ const LABEL_COLUMNS = 15
 const TIME_COLUMNS = 7
 
 /** What stays in the scrollback. The rows at the bottom tell the rest while it happens. */
-const isNews = ({ type, tone }: Moment): boolean =>
+const stays = ({ type, tone }: Moment): boolean =>
   tone !== "quiet" && type !== "Dispatched" && type !== "Accepted" && type !== "Blocked"
 
 interface LiveView {
@@ -82,7 +82,7 @@ const liveView = (stream: NodeJS.WriteStream): LiveView => {
       return say(route, LANE_TONES[lane], label)
     }
     active.set(issue, { route, since: active.get(issue)?.since ?? Date.now() })
-    for (const moment of timelineOf(route, route.events.slice(route.events.length - event.newEvents)).filter(isNews))
+    for (const moment of newsOf(route, event.newEvents).filter(stays))
       say(route, moment.tone, momentLine(moment), moment.findings)
     draw()
   }

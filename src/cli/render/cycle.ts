@@ -5,24 +5,32 @@ import { onDisk } from "../../layers/files.ts"
 import type { Env } from "../../services/project.ts"
 import { plain } from "./plain.ts"
 import { renderLanes } from "./routes.ts"
-import { terminalOf } from "./terminal.ts"
+import { type Terminal, terminalOf } from "./terminal.ts"
 
 const MOST_LISTED = 20
 
-export const renderCycle = (result: CycleAccount): string => {
-  const terminal = terminalOf()
-  const { bold, paint, sign, wrap } = terminal
+/** A paragraph each for the issues that were refused and those that wait: the first `most` of them. */
+export const renderHeld = (
+  { bold, sign, wrap }: Terminal,
+  { refused, waiting }: Pick<CycleAccount, "refused" | "waiting">,
+  most = Infinity,
+): ReadonlyArray<string> => {
   const listed = (title: string, mark: string, issues: CycleAccount["waiting"]): ReadonlyArray<string> => {
     const lines = issues
-      .slice(0, MOST_LISTED)
+      .slice(0, most)
       .map(({ id, reason }) => wrap(`  ${mark} `, `${bold(plain(id))}: ${plain(reason)}`))
-    const rest = issues.length > MOST_LISTED ? [`  and ${issues.length - MOST_LISTED} more; see \`school plan\``] : []
+    const rest = issues.length > most ? [`  and ${issues.length - most} more; see \`school plan\``] : []
     return issues.length === 0 ? [] : [[bold(`${title} (${issues.length})`), ...lines, ...rest].join("\n")]
   }
+  return [...listed("Refused", sign("bad"), refused), ...listed("Waiting", sign("quiet"), waiting)]
+}
+
+export const renderCycle = (result: CycleAccount, stream: NodeJS.WriteStream = process.stdout): string => {
+  const terminal = terminalOf(stream)
+  const { paint, wrap } = terminal
   return [
     ...renderLanes(terminal, result.routes, { remote: null, now: Date.now(), isSuperseded: () => false }),
-    ...listed("Refused", sign("bad"), result.refused),
-    ...listed("Waiting", sign("quiet"), result.waiting),
+    ...renderHeld(terminal, result, MOST_LISTED),
     ...(result.stopped === null ? [] : [wrap("", `${paint("attention", "Stopped early:")} ${plain(result.stopped)}`)]),
     wrap("", cycleHeadline(result)),
   ].join("\n\n")

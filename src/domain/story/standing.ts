@@ -79,6 +79,16 @@ const activityOf = (route: Route): string => {
 
 const whoWorks = ({ transitions }: Route): string => transitions.findLast(({ to }) => to === "dispatched")?.reason ?? ""
 
+const groundsOf = (route: Route): string => {
+  const round = currentRound(route)
+  if (round?.gate?.project_gate !== "pass" || round.waived) return reasonOf(route)
+  return `the gate and both judges passed${route.rounds.length > 1 ? `, in round ${route.rounds.length}` : ""}`
+}
+
+/** The branch holds the very commit that was accepted. */
+const isOffered = (route: Route): boolean =>
+  route.published?.draft === false && route.published.commit === currentRound(route)?.artifact?.commit
+
 /** `superseded`: the issue has a newer route. */
 export const standingOf = (route: Route, superseded = false): Standing => {
   const why = reasonOf(route)
@@ -97,15 +107,11 @@ export const standingOf = (route: Route, superseded = false): Standing => {
         return { lane: "working", label: "Repairing", why: eventsOf(route, "RepairAsked").at(-1)?.reason ?? why }
       if (isReport) return { lane: "needs_you", label: "Report to read", why }
       return isOffered(route)
-        ? { lane: "ready", label: "Accepted", why }
+        ? { lane: "ready", label: "Accepted", why: groundsOf(route) }
         : { lane: "working", label: "Publishing", why }
     default:
       return { lane: "working", label: activityOf(route), why: route.state === "in_flight" ? whoWorks(route) : why }
   }
 }
-
-/** The branch holds the very commit that was accepted. */
-const isOffered = (route: Route): boolean =>
-  route.published?.draft === false && route.published.commit === currentRound(route)?.artifact?.commit
 
 export const updatedAt = (route: Route): string => route.events.at(-1)?.at ?? route.opened.at

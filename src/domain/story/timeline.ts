@@ -1,5 +1,5 @@
 import type { Decision, RouteEvent } from "../route/events.ts"
-import { RETRY_LIMIT, type Route } from "../route/route.ts"
+import { currentRound, RETRY_LIMIT, type Route } from "../route/route.ts"
 import {
   duration,
   endingBadge,
@@ -59,7 +59,9 @@ const tell = (route: Route, event: RouteEvent): Told | null => {
         tone,
         `Gate ${word}`,
         event.gate.reason,
-        event.gate.findings.map(({ check, summary }) => `${check}: ${summary}`),
+        event.gate.findings
+          .filter(({ summary }) => !event.gate.reason.includes(summary))
+          .map(({ check, summary }) => `${check}: ${summary}`),
       ]
     }
     case "Sensed": {
@@ -115,3 +117,19 @@ export const timelineOf = (route: Route, events: ReadonlyArray<RouteEvent> = rou
   })
 
 export const momentLine = ({ title, detail }: Moment): string => (detail === "" ? title : `${title}: ${detail}`)
+
+const ROUTINE: ReadonlySet<Moment["type"]> = new Set(["Classified", "Admitted"])
+
+/** What a running cycle says of a route's newest events: no routine, and no reason twice. */
+export const newsOf = (route: Route, newEvents: number): ReadonlyArray<Moment> => {
+  const round = currentRound(route)
+  const gateReason = round?.gate?.reason
+  const sensorIsOff = round?.sensor?.status === "skipped" || round?.sensor?.status === "not_run"
+  return timelineOf(route, route.events.slice(route.events.length - newEvents))
+    .filter(({ type }) => !ROUTINE.has(type) && !(type === "Sensed" && sensorIsOff))
+    .map((moment) =>
+      moment.type !== "Verified" && gateReason && moment.detail.includes(gateReason)
+        ? { ...moment, detail: "" }
+        : moment,
+    )
+}
