@@ -1,30 +1,50 @@
 import { createHash } from "node:crypto"
-import { mkdirSync, realpathSync, renameSync, symlinkSync } from "node:fs"
-import { homedir } from "node:os"
+import { mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs"
+import { homedir, tmpdir } from "node:os"
 import { basename, isAbsolute, join } from "node:path"
-import type * as Context from "effect/Context"
-import type { Project } from "../services/project.ts"
-import { ifPresent } from "./files.ts"
+import type { Env, Project } from "../services/project.ts"
+import { errorCode, readIfPresent, writeWhole } from "./files.ts"
 
-const cacheHome = (env: Context.Tag.Service<Project>["env"]): string => {
+const cacheHome = (env: Env): string => {
   const named = env["XDG_CACHE_HOME"]
   return named !== undefined && isAbsolute(named) ? named : join(env["HOME"] ?? homedir(), ".cache")
+}
+
+const makeIn = (parent: string, name: string): string => {
+  mkdirSync(join(parent, name), { recursive: true, mode: 0o700 })
+  return realpathSync(join(parent, name))
+}
+
+const make = (env: Env, name: string): string => {
+  try {
+    return makeIn(join(cacheHome(env), "school"), name)
+  } catch (cause) {
+    // A service account may have no home that it can write.
+    if (errorCode(cause) === "ENOSPC") throw cause
+    return makeIn(mkdtempSync(join(tmpdir(), "school-cache-")), name)
+  }
+}
+
+const isOurs = (folder: string): boolean => {
+  try {
+    return statSync(folder).uid === process.getuid?.()
+  } catch {
+    return false
+  }
 }
 
 /**
  * This repository's folder for checkouts and their dependencies, made on first use. They cannot live in the store:
  * jest ignores every path under `.git`, and other tools would walk up into the user's own checkout.
  */
-export const cacheDir = ({ env, gitDir, storeDir }: Context.Tag.Service<Project>): string => {
+export const cacheDir = ({ env, gitDir, storeDir }: Project["Type"]): string => {
   const name = createHash("sha256").update(gitDir).digest("hex").slice(0, 12)
-  // The link lets a run with another environment, such as cron's, find the work that this one left.
-  const link = join(storeDir, "checkouts")
-  const linked = ifPresent(() => realpathSync(link))
-  if (linked !== null && basename(linked) === name) return linked
-  const folder = join(cacheHome(env), "school", name)
-  mkdirSync(folder, { recursive: true, mode: 0o700 })
-  mkdirSync(storeDir, { recursive: true })
-  symlinkSync(folder, `${link}.${process.pid}`)
-  renameSync(`${link}.${process.pid}`, link)
-  return realpathSync(folder)
+  // The note lets a run with another environment, such as cron's, find the work that this one left. It is no link,
+  // since `node --test` in the user's checkout would follow one.
+  const note = join(storeDir, "cache-path")
+  const noted = readIfPresent(note)?.toString()
+  if (noted !== undefined && basename(noted) === name && isOurs(noted)) return noted
+  const folder = make(env, name)
+  writeWhole(note, folder)
+  return folder
 }

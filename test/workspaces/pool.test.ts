@@ -163,6 +163,18 @@ test("after SIGKILL a held workspace waits with its work, and any other is reuse
   })
 })
 
+test("a workspace of another container is not reused, but its work is found", async () => {
+  const repo = makeRepo(FILES)
+  await withLayers(repo, function* ({ workspaces }) {
+    const path = yield* visit(workspaces, { commit: "HEAD" }, (path) => path)
+    const owner = `busy-elsewhere.1.1.1.${Date.now()}`
+    shell(repo, dirname(path), `mv free-* ${owner}`)
+    expect(yield* visit(workspaces, { commit: "HEAD" }, (path) => path)).not.toBe(path)
+    writeFiles(dirname(path), { held: "d1" })
+    expect((yield* workspaces.abandoned("d1")).path).toBe(path)
+  })
+})
+
 test("an interrupted holder keeps its workspace only if there is work in it", async () => {
   const repo = makeRepo(FILES)
   await withLayers(repo, function* ({ workspaces }) {
@@ -177,6 +189,17 @@ test("an interrupted holder keeps its workspace only if there is work in it", as
     expect(yield* workspaces.abandoned("idle")).toBeNull()
     expect(contentsOf((yield* workspaces.abandoned("busy")).path)).toMatchObject({ new: "644 work\n" })
   })
+})
+
+test("workspaces lie outside the checkout, with no link to them, even where the home folder cannot be written", async () => {
+  const repo = makeRepo(FILES)
+  const path = await withLayers({ ...repo, env: { ...repo.env, HOME: "/dev/null" } }, function* ({ workspaces }) {
+    return yield* visit(workspaces, { commit: "HEAD" }, (path) => path)
+  })
+  expect(path).not.toContain(repo.dir)
+  expect(contentsOf(path)).toEqual(contentsOf(repo.dir))
+  expect(shell(repo, repo.dir, "find .git -type l")).toBe("")
+  rmSync(/^.*school-cache-\w+/.exec(path)[0], { recursive: true })
 })
 
 test("a workspace whose update was cut off, or whose cache was cleared, is made again", async () => {

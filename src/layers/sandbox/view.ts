@@ -1,8 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs"
 import { homedir, tmpdir } from "node:os"
 import { join, resolve } from "node:path"
-import type * as Context from "effect/Context"
-import type { Project } from "../../services/project.ts"
+import type { Env, Project } from "../../services/project.ts"
 import { trace } from "./paths.ts"
 import { toolchainPaths } from "./toolchains.ts"
 
@@ -44,7 +43,13 @@ const closedToOthers = (folder: string, depth: number): ReadonlyArray<string> =>
     return entry.isDirectory() && depth > 1 ? closedToOthers(path, depth - 1) : []
   })
 
-export const viewOf = ({ env, root, gitDir, config }: Context.Tag.Service<Project>): View => {
+/** Parts of a home folder that may have been moved into the system's folders. */
+const movedHome = (env: Env): ReadonlyArray<string> => [
+  ...["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"].flatMap((name) => env[name] || []),
+  ...["credentials", "credentials.toml"].flatMap((name) => (env["CARGO_HOME"] ? join(env["CARGO_HOME"], name) : [])),
+]
+
+export const viewOf = ({ env, root, gitDir, config }: Project["Type"]): View => {
   const home = resolve(env["HOME"] ?? homedir())
   const hidden = [
     home,
@@ -55,6 +60,9 @@ export const viewOf = ({ env, root, gitDir, config }: Context.Tag.Service<Projec
     "/home",
     "/Users",
     "/etc/gitconfig",
+    // A CI runner under /opt keeps its own credentials beside its checkouts.
+    ...(/^\/opt\/[^/]+/.exec(root) ?? []),
+    ...movedHome(env),
     ...(process.getuid?.() === 0 ? closedToOthers("/etc", 3) : []),
   ]
     .flatMap((path) => trace(path)?.real ?? [])

@@ -1,25 +1,22 @@
-import { lstatSync, readFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
-import { Git, type GitOptions } from "../../services/git.ts"
+import { Git } from "../../services/git.ts"
 import type { CaptureRequest } from "../../services/workspaces.ts"
-import { ifPresent } from "../files.ts"
+import { readUntrusted } from "../untrusted-files.ts"
+import type { Aim } from "./private-git.ts"
 import type { Raw } from "./survey.ts"
 
 // The agent wrote all that is read here: a file may be a pipe, or of any size.
-const LARGEST = 64 << 20
+const MOST_TEXT = 1 << 20
 const PATIENCE_MS = 60_000
 
-const isPlain = (path: string): boolean => {
-  const stats = ifPresent(() => lstatSync(path))
-  return stats?.isFile() === true && stats.size < LARGEST
-}
-const textOf = (path: string): string => (isPlain(path) ? readFileSync(path, "utf8") : "")
+const textOf = (folder: string, name: string): string =>
+  readUntrusted(folder, name, MOST_TEXT, "tail")?.bytes.toString() ?? ""
 
 /** The git directory that the agent used. In a linked worktree, `.git` is a file that names it. */
 export const agentsGitDir = (tree: string): string =>
-  resolve(tree, /^gitdir: (.+)/.exec(textOf(join(tree, ".git")))?.[1] ?? ".git")
+  resolve(tree, /^gitdir: (.+)/.exec(textOf(tree, ".git"))?.[1] ?? ".git")
 
 export interface Staged {
   readonly path: Raw
@@ -28,10 +25,10 @@ export interface Staged {
 }
 
 /** What the agent's own index lists. Empty if it cannot be read. */
-export const stagedIn = (gitDir: string, aim: GitOptions): Effect.Effect<ReadonlyArray<Staged>, Unavailable, Git> =>
+export const stagedIn = (gitDir: string, aim: Aim): Effect.Effect<ReadonlyArray<Staged>, Unavailable, Git> =>
   Effect.gen(function* () {
     const index = join(gitDir, "index")
-    if (!isPlain(index)) return []
+    if (readUntrusted(gitDir, "index", 0) === null) return []
     const options = { ...aim, env: { ...aim.env, GIT_INDEX_FILE: index }, timeoutMs: PATIENCE_MS }
     const { stdout } = yield* (yield* Git).exec(["ls-files", "-t", "-z"], options)
     const rows = stdout.toString("latin1").matchAll(/(\S) ([^\0]+)\0/g)
@@ -43,7 +40,7 @@ const leftBehind = (gitDir: string, { start, since = 0 }: CaptureRequest): strin
   const made = new Set<string>()
   let left: string | undefined
   let head = start
-  for (const [, from = "", to = "", seconds, action] of textOf(join(gitDir, "logs", "HEAD")).matchAll(
+  for (const [, from = "", to = "", seconds, action] of textOf(gitDir, "logs/HEAD").matchAll(
     /^(\w{40,64}) (\w{40,64}) [^\t\n]* (\d+) \S+\t(\w+)/gm,
   )) {
     if (Number(seconds) < Math.floor(since / 1000)) continue
@@ -57,7 +54,7 @@ const leftBehind = (gitDir: string, { start, since = 0 }: CaptureRequest): strin
 /** That commit, with its objects copied into the user's repository. Each is hashed again on the way in. */
 export const fetchLeftBehind = (
   request: CaptureRequest,
-  aim: GitOptions,
+  aim: Aim,
 ): Effect.Effect<string | undefined, Unavailable, Git> =>
   Effect.gen(function* () {
     const git = yield* Git

@@ -2,20 +2,23 @@ import { chmodSync, linkSync, lstatSync, lutimesSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
-import { Git, type GitOptions } from "../../services/git.ts"
+import { Git } from "../../services/git.ts"
+import type { Process } from "../../services/process.ts"
+import type { Project } from "../../services/project.ts"
 import type { CaptureRequest } from "../../services/workspaces.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
 import { fetchLeftBehind } from "./agents-git.ts"
 import { type Checkout, partsOf } from "./checkout.ts"
 import { isUnder, newFiles, nulSeparated } from "./new-files.ts"
-import type { PrivateGit } from "./private-git.ts"
+import type { Aim, PrivateGit } from "./private-git.ts"
+import { seal } from "./seal.ts"
 import { type Drift, driftFrom, type Locate, locator, type Raw } from "./survey.ts"
 
 /** A folder to capture: how it differs from its start, and an index of ours that holds that start. */
 export interface Source {
   readonly drift: Drift
-  readonly aim: GitOptions & { readonly cwd: string }
+  readonly aim: Aim
 }
 
 /** In no index of ours, so git reads a file of this date again, however soon after the checkout it was edited. */
@@ -43,52 +46,28 @@ const makeReadable = (at: Locate, path: Raw): void => {
   if (stats.isFile() && (stats.mode & 0o400) === 0) chmodSync(at(path), stats.mode | 0o400)
 }
 
-const treeOf = (commit: string): Effect.Effect<string | undefined, Unavailable, Git> =>
-  Effect.flatMap(Git, (git) => Effect.map(git.object(`${commit}^{tree}`), (tree) => tree?.id))
-
-const snapshot = (request: CaptureRequest, { drift, aim }: Source): Effect.Effect<string, Unavailable, Git> =>
-  Effect.gen(function* () {
-    const git = yield* Git
-    const stage = (flags: ReadonlyArray<string>, paths: ReadonlyArray<Raw>): Effect.Effect<unknown, Unavailable> =>
-      paths.length === 0
-        ? Effect.void
-        : git.run(["update-index", ...flags, "-z", "--stdin"], { ...aim, stdin: nulSeparated(paths) })
-    const add = (paths: ReadonlyArray<Raw>): Effect.Effect<unknown, Unavailable> => {
-      const at = locator(aim.cwd)
-      const readable = onDisk(() => paths.forEach((path) => makeReadable(at, path)))
-      return Effect.zipRight(readable, stage(["--add", "--replace"], paths))
-    }
-    const writeTree = git.run(["write-tree", "--missing-ok"], aim)
-    const untracked = yield* newFiles(drift.added, aim)
-    const branch = yield* fetchLeftBehind(request, aim)
-    const started = yield* treeOf(request.start)
-    const untouched = drift.gone.length + drift.changed.length + untracked.length === 0
-    if (untouched && branch === undefined && started !== undefined) return started
-    yield* stage(["--force-remove"], drift.gone)
-    if (branch === undefined) yield* add([...drift.changed, ...untracked])
-    else {
-      yield* add(drift.changed)
-      // If the agent edited files after it switched back, those are its answer and the branch was an experiment.
-      if ((yield* writeTree) === started) yield* git.run(["read-tree", branch], aim)
-      yield* add(untracked)
-    }
-    return yield* writeTree
-  })
+const treeOf = (commit: string): Effect.Effect<string, Unavailable, Git> =>
+  Effect.flatMap(Git, (git) => Effect.map(git.object(`${commit}^{tree}`), (tree) => tree?.id ?? ""))
 
 export const capture = (
   ours: PrivateGit,
   request: CaptureRequest,
-  source: Source,
-): Effect.Effect<string | null, Unavailable, Git> =>
+  { drift: { changed, gone, added }, aim }: Source,
+): Effect.Effect<string | null, Unavailable, Git | Process | Project> =>
   Effect.gen(function* () {
     const git = yield* Git
-    const tree = yield* snapshot(request, source)
-    if (tree === (yield* treeOf(request.base))) return null
-    const parents = request.parents.flatMap((parent) => ["-p", parent])
-    const commit = yield* git.run(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...parents, tree], {
-      env: ours.identity.env,
-      stdin: `${request.message.replaceAll("\0", "").trimEnd()}\n`,
-    })
-    yield* git.run(["update-ref", request.ref, commit])
-    return commit
+    const stage = (flag: string, paths: ReadonlyArray<Raw>): Effect.Effect<unknown, Unavailable> =>
+      git.run(["update-index", flag, "-z", "--stdin"], { ...aim, stdin: nulSeparated(paths) })
+    const untracked = yield* newFiles(added, aim)
+    const at = locator(aim.cwd)
+    yield* onDisk(() => [...changed, ...untracked].forEach((path) => makeReadable(at, path)))
+    if (gone.length > 0) yield* stage("--force-remove", gone)
+    const baseTree = yield* treeOf(request.base)
+    const branch = yield* fetchLeftBehind(request, aim)
+    if (branch === undefined) return yield* seal(ours, request, { aim, baseTree, paths: [...changed, ...untracked] })
+    yield* stage("--add", changed)
+    // If the agent edited files after it switched back, those are its answer and the branch was an experiment.
+    const edited = (yield* git.run(["write-tree", "--missing-ok"], aim)) !== (yield* treeOf(request.start))
+    if (!edited) yield* git.run(["read-tree", branch], aim)
+    return yield* seal(ours, request, { aim, baseTree, paths: untracked })
   })

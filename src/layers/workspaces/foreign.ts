@@ -1,4 +1,4 @@
-import { lstatSync, mkdtempSync } from "node:fs"
+import { lstatSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -9,7 +9,7 @@ import type { CaptureRequest } from "../../services/workspaces.ts"
 import { onDisk } from "../files.ts"
 import { gitFailure } from "../git.ts"
 import { readSettings } from "../git-settings.ts"
-import { removeTree } from "../remove-tree.ts"
+import { scratchFolder } from "../scratch.ts"
 import { agentsGitDir, stagedIn } from "./agents-git.ts"
 import type { Source } from "./capture.ts"
 import { FILTER, type PrivateGit, type Setting } from "./private-git.ts"
@@ -68,10 +68,7 @@ export const foreignSource = (
   Effect.gen(function* () {
     const git = yield* Git
     const { gitDir, storeDir } = yield* Project
-    const scratch = yield* Effect.acquireRelease(
-      onDisk(() => mkdtempSync(join(storeDir, "capture-"))),
-      (folder) => Effect.ignore(onDisk(() => removeTree(folder))),
-    )
+    const scratch = yield* scratchFolder(storeDir)
     const listed = yield* git.exec(["ls-tree", "-r", "-z", "--full-tree", start])
     if (listed.code !== 0) return yield* gitFailure("ls-tree", listed.stderr.toString())
     const rows = listed.stdout.toString("latin1").matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g)

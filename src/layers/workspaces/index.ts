@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
+import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import { type CaptureRequest, type Workspace, type WorkspaceRequest, Workspaces } from "../../services/workspaces.ts"
 import { cacheDir } from "../cache-dir.ts"
@@ -19,7 +20,7 @@ import { applyOverlay } from "./overlay.ts"
 import { claim, claimHeld, hold, letGo, release } from "./pool.ts"
 import { makePrivateGit } from "./private-git.ts"
 
-type Needs = Git | Project
+type Needs = Git | Process | Project
 
 /** A workspace that this process has claimed. */
 interface Use {

@@ -1,17 +1,18 @@
 import { chmodSync, lstatSync, unlinkSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
-import { Git, type GitOptions } from "../../services/git.ts"
+import { Git } from "../../services/git.ts"
 import { onDisk } from "../files.ts"
 import { gitFailure } from "../git.ts"
 import { agentsGitDir, stagedIn } from "./agents-git.ts"
 import { GENERATED } from "./inner-git.ts"
+import type { Aim } from "./private-git.ts"
 import { bytesOf, type Locate, locator, namesIn, type Raw, under } from "./survey.ts"
 
 export const nulSeparated = (paths: ReadonlyArray<Raw>): Buffer => bytesOf(paths.map((path) => `${path}\0`).join(""))
 
 const nameOf = (path: Raw): Raw => path.slice(path.lastIndexOf("/") + 1)
-const NEVER = new Set([".git", ".DS_Store", ...GENERATED])
+const NEVER = new Set([".DS_Store", ...GENERATED])
 const isWanted = (path: Raw): boolean => !NEVER.has(nameOf(path)) && nameOf(path).toLowerCase() !== ".git"
 
 /** git would wait for ever on a pipe with one of these names. */
@@ -31,7 +32,7 @@ const filesAt = (at: Locate, path: Raw): ReadonlyArray<Raw> => {
   return inner.filter(isWanted).flatMap((entry) => filesAt(at, entry))
 }
 
-const ignoredAmong = (paths: ReadonlyArray<Raw>, aim: GitOptions): Effect.Effect<ReadonlySet<Raw>, Unavailable, Git> =>
+const ignoredAmong = (paths: ReadonlyArray<Raw>, aim: Aim): Effect.Effect<ReadonlySet<Raw>, Unavailable, Git> =>
   Effect.gen(function* () {
     if (paths.length === 0) return new Set<Raw>()
     // `./` keeps a name that starts with a colon from being read as a pattern.
@@ -52,10 +53,7 @@ export const isUnder = (path: Raw, folders: ReadonlySet<Raw>): boolean =>
   folders.has(path) || (path.includes("/") && isUnder(path.slice(0, path.lastIndexOf("/")), folders))
 
 /** The files to capture from among untracked entries: those that are not ignored, or that the agent added by force. */
-export const newFiles = (
-  entries: ReadonlyArray<Raw>,
-  aim: GitOptions & { readonly cwd: string },
-): Effect.Effect<ReadonlyArray<Raw>, Unavailable, Git> =>
+export const newFiles = (entries: ReadonlyArray<Raw>, aim: Aim): Effect.Effect<ReadonlyArray<Raw>, Unavailable, Git> =>
   Effect.gen(function* () {
     const at = locator(aim.cwd)
     const outer = yield* onDisk(() => new Set(entries.filter((path) => isWanted(path) && !discardPipe(at, path))))

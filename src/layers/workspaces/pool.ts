@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto"
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { errorCode, ifPresent, readIfPresent } from "../files.ts"
-import { isAlive, selfTag } from "./owner.ts"
+import { isAlive, isNearby, selfTag } from "./owner.ts"
 
 /** A route that was cancelled while we were dead never asks for its work. */
 const KEEP_ABANDONED_MS = 14 * 24 * 60 * 60 * 1000
@@ -77,7 +77,11 @@ export const claim = (pool: string, commit: string): string => {
   return create(pool)
 }
 
+/** The caller holds the route's lease, so an owner that we cannot see has lost it. */
 export const claimHeld = (pool: string, dispatchId: string): string | null =>
   slotsIn(pool).find(
-    (seen) => readIfPresent(holdFile(seen.slot))?.toString() === dispatchId && isUnused(seen) && take(seen),
+    (seen) =>
+      readIfPresent(holdFile(seen.slot))?.toString() === dispatchId &&
+      (isUnused(seen) || !isNearby(seen.detail)) &&
+      take(seen),
   )?.slot ?? null

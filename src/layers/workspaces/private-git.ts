@@ -16,12 +16,19 @@ export interface PrivateGit {
   /** The start of the config of any git directory that uses those objects. */
   readonly format: string
   /** Aims git at a checkout, with an index of ours. */
-  readonly on: (tree: string, index: string, overrides?: ReadonlyArray<Setting>) => { cwd: string; env: Env }
+  readonly on: (tree: string, index: string, overrides?: ReadonlyArray<Setting>) => Aim
+}
+
+export interface Aim {
+  readonly cwd: string
+  readonly env: Env
 }
 
 export type Setting = readonly [key: string, value: string]
 
 const PLAIN: ReadonlyArray<Setting> = Object.entries({
+  "core.hooksPath": "/dev/null",
+  "core.fsmonitor": "false",
   "core.autocrlf": "false",
   "core.eol": "lf",
   "core.safecrlf": "false",
@@ -91,6 +98,8 @@ export const makePrivateGit: Effect.Effect<PrivateGit, Unavailable, Git | Projec
       GIT_WORK_TREE: tree,
       GIT_INDEX_FILE: index,
       GIT_ATTR_NOSYSTEM: "1",
+      // Settings from an outer `git -c` would win over ours.
+      GIT_CONFIG_PARAMETERS: undefined,
       SCHOOL_ROOT: root,
       SCHOOL_GIT_DIR: gitDir,
       // git runs in the checkout, where a relative entry would find the agent's programs.

@@ -3,20 +3,18 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs"
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { Unavailable } from "../../services/errors.ts"
-import { Git, type GitOptions } from "../../services/git.ts"
+import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
 import { ifPresent, onDisk } from "../files.ts"
 import { parseSettings, type Settings } from "../git-settings.ts"
 import { FETCH, NETWORK_MS } from "../repository/branches.ts"
-import type { PrivateGit } from "./private-git.ts"
+import type { Aim, PrivateGit } from "./private-git.ts"
 import { bytesOf, type Raw } from "./survey.ts"
 
 export interface Submodule {
   readonly path: Raw
   readonly commit: string
 }
-
-type Aim = GitOptions & { readonly cwd: string }
 
 /** Those in the index of a checkout that was just written. */
 export const submodulesOf = (aim: Aim): Effect.Effect<ReadonlyArray<Submodule>, Unavailable, Git> =>
@@ -50,6 +48,8 @@ const absoluteUrl = (url: string, parent: string): string => {
   const [, host = "", path = ""] = /^(\w+:\/\/[^/]*|[^/:]+:)?(.*)$/.exec(parent) ?? []
   return host + posix.join(path, url)
 }
+
+const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
 /** The git directory that holds the commit: the user's clone of the submodule, or else one of ours. */
 const sourceOf = ({
@@ -90,8 +90,6 @@ const sourceOf = ({
       fix: "Run `git submodule update --init --recursive`, or leave it out with `git config submodule.<name>.update none`.",
     })
   }).pipe(oneAtATime)
-
-const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
 interface Filling {
   readonly submodules: ReadonlyArray<Submodule>
