@@ -2,6 +2,7 @@
 if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").isMainThread) {
   const { ChildProcess } = require("node:child_process")
   const EventEmitter = require("node:events")
+  const { readFileSync, statSync } = require("node:fs")
   const channel = require("./channel.cjs")
   const program = channel.realPath(process.argv[1] ?? "")
   let adopted = false
@@ -12,8 +13,10 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
     process.argv.splice(end < 0 ? process.argv.length : end, 0, ...more)
   }
   const hasOption = (name) => process.argv.some((word) => word === name || word.startsWith(`${name}=`))
-  const addReporter = (option, file) =>
+  const addReporter = (option, file) => {
+    channel.send({ type: "runner" })
     addArguments(...(hasOption(option) ? [] : [`${option}=default`]), `${option}=${require.resolve(file)}`)
+  }
 
   /** Keeps this hook in a script that sets NODE_OPTIONS, and lets the tests run after a `pretest` that fails. */
   const mendChild = (options) => {
@@ -57,17 +60,24 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
     }
   }
 
-  /** mocha and tape load every file before they run any, and die if one of them throws or exits. */
-  const watchLoading = () => {
+  /** Files are loaded before any test runs, and the process dies if one of them throws or exits. */
+  const watchLoading = (file) => {
     let thrown
     channel.send({ type: "runner" })
     process.on("uncaughtExceptionMonitor", (error) => (thrown = error))
     process.on("exit", (code) => {
       if (adopted || spawned) return
-      if (code === 0) channel.begin()
-      else channel.brokenFile(undefined, thrown)
+      if (code !== 0) channel.brokenFile(file, thrown)
+      else if (file === undefined) channel.begin()
     })
   }
+
+  /** As in `node test.js`. Under `node --test` the parent answers for a file that does not load. */
+  const isTestFileRunAlone = () =>
+    process.env.NODE_TEST_CONTEXT === undefined &&
+    !program.includes("/node_modules/") &&
+    statSync(program, { throwIfNoEntry: false })?.isFile() === true &&
+    /(?:from |require\()["'](?:node:test|tape)["']/.test(readFileSync(program, "latin1"))
 
   if (/\/vitest\/(?:vitest\.mjs|dist\/cli\.js)$/.test(program)) {
     channel.seal()
@@ -84,6 +94,7 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
     channel.seal()
   } else {
     if (/\/(?:mocha\/(?:bin\/_?mocha|lib\/cli\/cli)(?:\.c?js)?|tape\/bin\/tape)$/.test(program)) watchLoading()
+    else if (process.argv[1] !== undefined && isTestFileRunAlone()) watchLoading(program)
     watchEmitters()
   }
 }

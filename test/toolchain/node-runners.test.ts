@@ -90,6 +90,17 @@ describe("a test command", () => {
     expect([result.code, outcomes(result)]).toEqual([0, ["fail fails"]])
   })
 
+  it("does not believe the TAP that a file prints before its tests are declared", async () => {
+    const result = await run({ "a.js": `${FORGERY}; process.exit(0); ${test("real")}` }, { commands: ["node a.js"] })
+    expect(outcomes(result)).toEqual([])
+  })
+
+  it("runs everything where the given files are reached through another", async () => {
+    const files = { "index.test.js": `require("./inner.js")`, "inner.js": test("inner") }
+    const result = await toolchainProject(files).test({ only: ["inner.js"] })
+    expect([result.narrowed, outcomes(result)]).toEqual([false, ["pass inner"]])
+  })
+
   it("ignores a runner that a test starts as its fixture", async () => {
     const start = `require("child_process").spawnSync("mocha", ["fixture.js"])`
     const files = { "a.test.js": test("outer", start), "fixture.js": `it("inner", () => { throw 1 })` }

@@ -5,10 +5,15 @@ import school_channel as channel
 
 
 class Reporter:
-    def __init__(self, config):
-        self.root = str(config.rootdir)
+    def __init__(self):
         self.running = {}
         self.finished = 0
+
+    def pytest_configure(self, config):
+        self.root = str(config.rootdir)
+        # One old failure must not hide the tests after it.
+        config.option.continue_on_collection_errors = True
+        config.option.maxfail = 0
 
     def file_of(self, report):
         return os.path.join(self.root, report.nodeid.partition("::")[0])
@@ -47,9 +52,8 @@ class Reporter:
             channel.send("end")
 
 
-def pytest_configure(config):
+def pytest_addoption(pluginmanager):
+    """The earliest hook: it comes before any conftest.py, and so before any of the project's code."""
     if channel.claim():
         channel.send("begin")
-        config.option.continue_on_collection_errors = True
-        config.option.maxfail = 0
-        config.pluginmanager.register(Reporter(config), "school-reporter")
+        pluginmanager.register(Reporter(), "school-reporter")

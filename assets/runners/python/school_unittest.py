@@ -54,8 +54,15 @@ def narrow(suite):
     return channel.wanted(file_of(suite))
 
 
-def watch(runner):
-    run = runner.run
+def watch(runner, program):
+    run, load = runner.run, program.createTests
+
+    def loading(*given, **named):
+        if "SCHOOL_RESULTS" not in os.environ:
+            return load(*given, **named)
+        channel.send("begin")
+        load(*given, **named)
+        return channel.send("end")
 
     def reporting(self, suite):
         if not channel.claim():
@@ -70,4 +77,4 @@ def watch(runner):
             channel.send("end")
         return result
 
-    runner.run = reporting
+    runner.run, program.createTests = reporting, loading

@@ -23,16 +23,16 @@ def adopt_pytest(config):
     config.default_plugins += (ours("school_pytest").__name__,)
 
 
-def adopt_unittest(runner):
-    ours("school_unittest").watch(runner.TextTestRunner)
+def adopt_unittest(unittest):
+    ours("school_unittest").watch(unittest.TextTestRunner, unittest.TestProgram)
 
 
 class AfterImport:
-    waiting = {"_pytest.config": adopt_pytest, "unittest.runner": adopt_unittest}
+    adopters = {"_pytest.config": adopt_pytest, "unittest": adopt_unittest}
 
     def find_spec(self, name, path=None, target=None):
-        adopt = self.waiting.pop(name, None)
-        spec = adopt and importlib.util.find_spec(name)
+        adopt = self.adopters.get(name)
+        spec = adopt and importlib.machinery.PathFinder.find_spec(name, path)
         if spec:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: (execute(module), adopt(module))

@@ -63,6 +63,13 @@ describe.each([
     expect(outcomes(run)).toContain("pass Sums > test_adds")
   })
 
+  it("does not believe the TAP of a module that exits as it is imported", async () => {
+    const forges = `import os\nprint("ok 1 - Sums > test_adds\\n1..1", flush=True)\nos._exit(0)`
+    const commit = repo.commit({ "tests/test_b.py": forges, "conftest.py": forges })
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    expect(await test({ commit })).toMatchObject({ tests: [], complete: false })
+  })
+
   it("is incomplete after an early exit", async () => {
     const leaves = "import os, unittest\nclass Z(unittest.TestCase):\n    def test_leaves(self): os._exit(0)"
     const run = await test({ commit: repo.commit({ "tests/test_b.py": leaves }) })
