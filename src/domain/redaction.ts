@@ -4,19 +4,20 @@ const REDACTED = "[redacted]"
 const WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt]|%[0-9A-F]{2})`
 
 // Every pattern fails within a bounded distance or is anchored at a word's start, which keeps the scan linear.
+// `x{20}x*` is not `x{20,}` to V8: the second overflows its stack on a run of some megabytes.
 const TOKEN_SHAPES = [
-  String.raw`gh[pousr]_[A-Za-z0-9_]{20,}`,
-  String.raw`github_pat_\w{20,}`,
-  String.raw`glpat-[\w-]{20,}`,
-  String.raw`npm_[A-Za-z0-9]{30,}`,
-  String.raw`sk-(?:ant|or-v1|proj|svcacct)-[\w-]{16,}`,
-  String.raw`[sr]k_live_[A-Za-z0-9]{16,}`,
-  String.raw`xox[abeprs]-[A-Za-z0-9-]{16,}`,
+  String.raw`gh[pousr]_[A-Za-z0-9_]{20}[A-Za-z0-9_]*`,
+  String.raw`github_pat_\w{20}\w*`,
+  String.raw`glpat-[\w-]{20}[\w-]*`,
+  String.raw`npm_[A-Za-z0-9]{30}[A-Za-z0-9]*`,
+  String.raw`sk-(?:ant|or-v1|proj|svcacct)-[\w-]{16}[\w-]*`,
+  String.raw`[sr]k_live_[A-Za-z0-9]{16}[A-Za-z0-9]*`,
+  String.raw`xox[abeprs]-[A-Za-z0-9-]{16}[A-Za-z0-9-]*`,
   String.raw`A[KS]IA[A-Z0-9]{16}`,
-  String.raw`AIza[\w-]{35,}`,
-  String.raw`hf_[A-Za-z0-9]{30,}`,
-  String.raw`sk-(?<=${WORD_START}sk-)[A-Za-z0-9]{20,}`,
-  String.raw`eyJ(?<=${WORD_START}eyJ)[\w-]{10,2000}\.eyJ[\w-]{10,}(?:\.[\w-]*)?`,
+  String.raw`AIza[\w-]{35}[\w-]*`,
+  String.raw`hf_[A-Za-z0-9]{30}[A-Za-z0-9]*`,
+  String.raw`sk-(?<=${WORD_START}sk-)[A-Za-z0-9]{20}[A-Za-z0-9]*`,
+  String.raw`eyJ(?<=${WORD_START}eyJ)[\w-]{10,2000}\.eyJ[\w-]{10}[\w-]*(?:\.[\w-]*)?`,
   String.raw`-----BEGIN [A-Z ]{0,30}PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----|$)`,
 ]
 
@@ -28,7 +29,7 @@ const URL_LOGIN = /:\/\/[^\s/:@[]{0,100}:[^\s/@]{1,200}@/g
 const AUTHORIZATION =
   /(authorization\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?(?:basic|bearer|token)[ \t]{1,8})[\w.~+/=-]+/gi
 const LABELLED =
-  /(bearer[ \t]{1,8}|(?:api[_-]?key|access[_-]?key|token|secret|passw(?:or)?d)\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([\w.~+/=-]{12,})/gi
+  /(bearer[ \t]{1,8}|(?:api[_-]?key|access[_-]?key|token|secret|passw(?:or)?d)\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([\w.~+/=-]{12}[\w.~+/=-]*)/gi
 
 const PATH_START = String.raw`(?<=^|[^\w.~-]|\\[nrt])`
 const NAME = String.raw`[^\s/\\"'\x60:;,<>()[\]{}|]+`

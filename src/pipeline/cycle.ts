@@ -51,7 +51,7 @@ export const runCycle = (
     yield* journal.sync
     const observation = yield* observe(cycle)
     const { tasks, refused, waiting, room } = yield* survey(observation, options.issues)
-    if (tasks.some((task) => needsWork(task, observation))) yield* (yield* Dispatchers).check
+    if (options.max !== 0 && tasks.some((task) => needsWork(task, observation))) yield* (yield* Dispatchers).check
     const shift = yield* startShift(cycle, options, room)
 
     yield* progress.emit({ type: "CycleStarted", cycle, issues: tasks.map(({ id }) => id) })

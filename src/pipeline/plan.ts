@@ -15,7 +15,6 @@ import { Learning } from "../services/learning.ts"
 import { Project } from "../services/project.ts"
 import { Repository } from "../services/repository.ts"
 import type { CycleOptions } from "./cycle.ts"
-import { orWarn } from "./or-warn.ts"
 import { observe } from "./route/drive.ts"
 import { openingFor } from "./route/record.ts"
 import { survey, type SurveyServices } from "./survey.ts"
@@ -60,7 +59,8 @@ export const planCycle = (
   Effect.gen(function* () {
     const { config } = yield* Project
     const [learning, chain] = [yield* Learning, yield* (yield* Dispatchers).chain]
-    yield* orWarn((yield* Repository).refresh)
+    yield* (yield* Repository).refresh
+    yield* (yield* Journal).refresh
     const observation = yield* observe("")
     const agenda = yield* survey(observation, options.issues)
     const index = yield* (yield* Journal).index

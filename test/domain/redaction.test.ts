@@ -65,9 +65,9 @@ test("redaction is idempotent and leaves no planted secret or home path", () => 
 })
 
 // A quadratic pattern would need hours for each of these, so finishing is the proof.
-test.each(["a", "eyJ", "sk-", "://", "://a:", "/home/", "bearer ", "token=", "-----BEGIN ", " "])(
-  "4 MB of %j is scanned",
+test.each(["a", "eyJ", "sk-", "ghp_", "://", "://a:", "/home/", "bearer ", "token=", "-----BEGIN ", " "])(
+  "12 MB of %j is scanned",
   (unit) => {
-    expect(redact(`${unit.repeat(4e6 / unit.length)} ghp_${BODY}`).endsWith("[redacted]")).toBe(true)
+    expect(redact(`${unit.repeat(12e6 / unit.length)} ghp_${BODY}`).endsWith("[redacted]")).toBe(true)
   },
 )

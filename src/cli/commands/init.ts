@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { CONFIG_PATH, ISSUES_PATH, PRESETS } from "../../domain/config/schema.ts"
 import type { Tone } from "../../domain/story/words.ts"
+import { type WrittenWorkflow, writeWorkflow } from "../../layers/github/workflow.ts"
 import { type Initialised, initialise, type Wishes } from "../../layers/initialise.ts"
 import { liveLayer } from "../../layers/live.ts"
 import { type Baseline, runBaseline } from "../../pipeline/gate/baseline.ts"
@@ -11,11 +12,13 @@ import { Repository } from "../../services/repository.ts"
 import { Sandbox } from "../../services/sandbox.ts"
 import { execute } from "../execute.ts"
 import { type OutputOptions, printResult } from "../output.ts"
+import { renderFindings } from "../render/gate.ts"
 import { plain } from "../render/plain.ts"
 import { terminalOf } from "../render/terminal.ts"
 
 export interface InitOptions extends OutputOptions, Wishes {
   readonly baseline: boolean
+  readonly selfHosted?: boolean
 }
 
 const BASELINE_TONES: Record<Baseline["state"], Tone> = {
@@ -42,30 +45,47 @@ const baselineOfTip: Effect.Effect<Baseline, BadInput, Runs | Repository | Sandb
   ),
 )
 
-const render = ({ kept, tracker, agents, verify }: Initialised, baseline: Baseline | null, label: string): string => {
+interface Account extends Initialised {
+  readonly workflow: WrittenWorkflow | null
+  readonly baseline: Baseline | null
+}
+
+const render = ({ kept, tracker, agents, verify, workflow, baseline }: Account, label: string): string => {
   const { wrap, sign, bold } = terminalOf()
   const row = (tone: Tone, name: string, text: string): string => wrap(`${sign(tone)} ${name.padEnd(9)} `, plain(text))
+  const file = (path: string, theirs: boolean): string => `${theirs ? "kept your" : "wrote"} ${path}`
   const rows = [
-    row("good", "config", `${kept ? "kept your" : "wrote"} ${CONFIG_PATH}`),
+    row("good", "config", file(CONFIG_PATH, kept)),
     row("good", "tracker", tracker),
     agents[0] === undefined
       ? row("bad", "agent", `none found: install one of ${PRESETS.join(", ")}, or give a command under agents`)
       : row("good", "agent", agents[0]),
     ...Object.entries(verify).flatMap(([kind, lines]) => lines.map((line) => row("good", kind, line))),
+    ...(workflow === null ? [] : [row("good", "workflow", file(workflow.path, workflow.kept))]),
+    ...(workflow?.secrets ?? []).map(({ name, purpose }) => row("attention", "secret", `${name}: ${purpose}`)),
+    ...(workflow?.notes ?? []).map((note) => row("quiet", "note", note)),
     ...(baseline === null ? [] : [row(BASELINE_TONES[baseline.state], "baseline", baseline.summary)]),
   ]
-  return [rows.join("\n"), wrap("", `${bold("Next:")} ${FIRST_ISSUE[tracker](plain(label))}`)].join("\n\n")
+  const failures = baseline === null || baseline.failures.length === 0 ? [] : [renderFindings(baseline.failures)]
+  return [rows.join("\n"), ...failures, wrap("", `${bold("Next:")} ${FIRST_ISSUE[tracker](plain(label))}`)].join("\n\n")
 }
 
 export const init = (options: InitOptions): Promise<void> =>
   execute(
     options,
     Effect.gen(function* () {
-      const initialised = yield* initialise(options)
-      const baseline = options.baseline ? yield* baselineOfTip : null
-      const { label } = (yield* Project).config.github
-      printResult(options, { config: CONFIG_PATH, ...initialised, baseline }, () =>
-        render(initialised, baseline, label),
-      )
-    }).pipe(Effect.provide(liveLayer())),
+      const initialised = yield* Effect.provide(initialise(options), liveLayer())
+      // From here on, the config is the one just written.
+      yield* Effect.gen(function* () {
+        const { root, config } = yield* Project
+        const agents = config.agents.flatMap(
+          ({ name, preset, command }) => preset ?? (command === undefined ? name : []),
+        )
+        const workflow = options.github
+          ? yield* writeWorkflow({ root, config, agents, runner: options.selfHosted ? "self-hosted" : "hosted" })
+          : null
+        const account = { ...initialised, workflow, baseline: options.baseline ? yield* baselineOfTip : null }
+        printResult(options, { config: CONFIG_PATH, ...account }, () => render(account, config.github.label))
+      }).pipe(Effect.provide(liveLayer()))
+    }),
   )

@@ -3,6 +3,7 @@ import { liveLayer } from "../../layers/live.ts"
 import { type Plan, planCycle, type PlannedIssue } from "../../pipeline/plan.ts"
 import { execute } from "../execute.ts"
 import { printResult } from "../output.ts"
+import { renderHeld } from "../render/cycle.ts"
 import { plain } from "../render/plain.ts"
 import { terminalOf } from "../render/terminal.ts"
 import type { RunOptions } from "./run.ts"
@@ -13,25 +14,20 @@ const nextOf = ({ next, agent, dispatcher, deliverable, primary_workflow, overla
   return `${[primary_workflow, ...overlays].join(" + ")}: a ${deliverable} from ${agent ?? "an agent (none is installed)"}, through ${dispatcher}.`
 }
 
-const renderPlan = ({ issues, refused, waiting }: Plan): string => {
-  const { bold, wrap, sign } = terminalOf()
-  const section = (title: string, lines: ReadonlyArray<string>): ReadonlyArray<string> =>
-    lines.length === 0 ? [] : [[bold(`${title} (${lines.length})`), ...lines].join("\n")]
-  const held =
-    (mark: string) =>
-    ({ id, reason }: Plan["waiting"][number]) =>
-      wrap(`  ${mark} `, `${bold(plain(id))}: ${plain(reason)}`)
-  const planned = (issue: PlannedIssue): string =>
-    [
-      wrap("  ", `${bold(plain(issue.issue))}  ${plain(issue.title)}`),
-      wrap("    ", plain(issue.route_reason)),
-      wrap("    ", plain(nextOf(issue))),
-    ].join("\n")
+const renderPlan = (result: Plan): string => {
+  const terminal = terminalOf()
+  const { bold, wrap } = terminal
+  const planned = result.issues.flatMap((issue) => [
+    wrap("  ", `${bold(plain(issue.issue))}  ${plain(issue.title)}`),
+    wrap("    ", plain(issue.route_reason)),
+    wrap("    ", plain(nextOf(issue))),
+  ])
+  const held = renderHeld(terminal, result)
+  if (planned.length === 0) return [...held, "Nothing is ready."].join("\n\n")
   return [
-    ...section("Would take", issues.map(planned)),
-    ...section("Refused", refused.map(held(sign("bad")))),
-    ...section("Waiting", waiting.map(held(sign("quiet")))),
-    issues.length === 0 ? "Nothing is ready." : "Start with `school run`.",
+    [bold(`Would take (${result.issues.length})`), ...planned].join("\n"),
+    ...held,
+    "Start with `school run`.",
   ].join("\n\n")
 }
 

@@ -48,7 +48,7 @@ export const run = (options: RunOptions): Promise<void> => {
   const show = (result: CycleResult): Effect.Effect<void> =>
     Effect.suspend(() => {
       if (options.json) results.push(result)
-      account.write(`${renderCycle(result)}\n`)
+      account.write(`${renderCycle(result, account)}\n`)
       return writeJobSummary(result, process.env)
     })
   const services = Layer.merge(Layer.provideMerge(tracingLayer(process.env), liveLayer()), progressLayer(options))

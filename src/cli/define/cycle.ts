@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander"
+import { type Command, InvalidArgumentError, Option } from "commander"
 import type { RunOptions } from "../commands/run.ts"
 import type { OutputOptions } from "../output.ts"
 
@@ -40,6 +40,8 @@ export const defineCycle = (program: Command): void => {
     .command("init")
     .description("write .school/config.yaml and run the baseline")
     .option("--github", "take issues from GitHub, and write the workflow")
+    .addOption(new Option("--self-hosted", "the workflow runs on your own runner").implies({ github: true }))
+    .addOption(new Option("--pages", "the workflow publishes the board to Pages").implies({ github: true }))
     .option("--no-baseline", "do not run the project's tests")
     .option("--json", JSON_HELP)
     .action(async (options: OutputOptions & { baseline: boolean }) =>

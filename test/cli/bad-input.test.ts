@@ -1,0 +1,66 @@
+import { symlinkSync } from "node:fs"
+import { join } from "node:path"
+import which from "which"
+import { expect, test } from "vitest"
+import { openRepo, scratch } from "../support/repo.ts"
+import { sampleProject } from "../support/sample.ts"
+
+/** A PATH with git and a shell, and no agent or sandbox. */
+const barePath = () => {
+  const folder = scratch()
+  for (const name of ["git", "sh"]) symlinkSync(which.sync(name), join(folder, name))
+  return { PATH: folder }
+}
+
+const expectError = ({ code, stderr, json }, exitCode, message) => {
+  expect([code, json().error.exit_code]).toEqual([exitCode, exitCode])
+  expect(stderr).toMatch(message)
+  expect(stderr).not.toMatch(/^\s+at /m)
+}
+
+test.each(["init", "run", "plan", "status"])("%s outside a repository says so", async (command) =>
+  expectError(await openRepo(scratch()).school([command, "--json"]), 2, /not in a git checkout[^]*git init/),
+)
+
+test.each(["init", "run", "plan"])("%s in a repository with no commits says so", async (command) => {
+  const repo = openRepo(scratch())
+  repo.git("init", "-q")
+  expectError(await repo.school([command, "--json"]), 2, /no commit/i)
+})
+
+test("an unknown key names the nearest known one", async () =>
+  expectError(
+    await sampleProject({ config: { repair: 1 } }).school(["run", "--json"]),
+    2,
+    /config.yaml: unknown key "repair".*"repairs"/,
+  ))
+
+test("with no agent, run says what to install and stores nothing", async () => {
+  const repo = sampleProject({ config: { agents: [] } })
+  expectError(await repo.school(["run", "--json"], barePath()), 3, /No coding agent[^]*Install/)
+  expect(repo.git("branch", "--list", "school*")).toBe("")
+})
+
+test("bad usage exits 2", async () => {
+  const repo = sampleProject()
+  const cases = [
+    [["run", "--max", "many"], /whole number/],
+    [["run", "--until", "soon"], /not a time/],
+    [["run", "--issue", "9"], /no ready issue "9"/],
+    [["approve", "9"], /no route/],
+    [["fix", "1"], /missing required argument/],
+    [["runn"], /Did you mean run/],
+  ]
+  for (const [args, message] of cases) expectError(await repo.school([...args, "--json"]), 2, message)
+})
+
+test("a bad or oversized issue is refused with its cause, and the others go on", async () => {
+  const repo = sampleProject({ issues: { 1: "---\nlabels: [a\n---\nT", 2: "x".repeat(1_100_000), 3: "", 4: "# Good" } })
+  const { results, refused } = await repo.json("run")
+  expect(results).toMatchObject([{ issue: "4", state: "accepted" }])
+  expect(refused.map(({ reason }) => reason)).toEqual(
+    [/1.md: in its front matter/, /2.md: it is over 1 MB/, /3.md: it is empty/].map((cause) =>
+      expect.stringMatching(cause),
+    ),
+  )
+})
