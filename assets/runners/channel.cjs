@@ -34,6 +34,7 @@ const describe = (error) => {
 }
 
 module.exports = {
+  folder,
   preload,
   realPath,
   send,

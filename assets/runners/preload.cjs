@@ -2,7 +2,7 @@
 if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").isMainThread) {
   const { ChildProcess } = require("node:child_process")
   const EventEmitter = require("node:events")
-  const { readFileSync, statSync } = require("node:fs")
+  const { mkdirSync, readFileSync, statSync, writeFileSync } = require("node:fs")
   const channel = require("./channel.cjs")
   const program = channel.realPath(process.argv[1] ?? "")
   let adopted = false
@@ -15,7 +15,16 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
   const hasOption = (name) => process.argv.some((word) => word === name || word.startsWith(`${name}=`))
   const addReporter = (option, file) => {
     channel.send({ type: "runner" })
-    addArguments(...(hasOption(option) ? [] : [`${option}=default`]), `${option}=${require.resolve(file)}`)
+    addArguments(...(hasOption(option) ? [] : [`${option}=default`]), `${option}=${file}`)
+  }
+
+  /** Vite may refuse a file outside the project, unless it lies in a node_modules. */
+  const asPackage = (file) => {
+    const folder = `${channel.folder}/node_modules`
+    const url = require("node:url").pathToFileURL(require.resolve(file))
+    mkdirSync(folder, { recursive: true })
+    writeFileSync(`${folder}/${process.pid}.mjs`, `export { default } from ${JSON.stringify(url)}`)
+    return `${folder}/${process.pid}.mjs`
   }
 
   /** Keeps this hook in a script that sets NODE_OPTIONS, and lets the tests run after a `pretest` that fails. */
@@ -81,10 +90,10 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
 
   if (/\/vitest\/(?:vitest\.mjs|dist\/cli\.js)$/.test(program)) {
     channel.seal()
-    addReporter("--reporter", "./vitest.mjs")
+    addReporter("--reporter", asPackage("./vitest.mjs"))
   } else if (/\/(?:jest(?:-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(program)) {
     channel.seal()
-    addReporter("--reporters", "./jest.cjs")
+    addReporter("--reporters", require.resolve("./jest.cjs"))
     if (channel.narrowed && !hasOption("--filter"))
       addArguments(`--filter=${require.resolve("./jest-filter.cjs")}`, "--passWithNoTests")
   } else if (/\/ava\/(?:entrypoints\/)?cli\.m?js$/.test(program)) {

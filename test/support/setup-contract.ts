@@ -10,6 +10,7 @@ fs.writeFileSync("seen.txt", JSON.stringify(process.env) + fs.readFileSync(proce
 const PACKAGES = {
   one: { "index.js": "module.exports = 1" },
   two: { "index.js": "module.exports = 2" },
+  "find-cache-dir": { "index.js": "" },
   curious: { "index.js": "", "install.js": NOTE_SURROUNDINGS, scripts: { postinstall: "node install.js" } },
 }
 

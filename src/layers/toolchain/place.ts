@@ -6,6 +6,7 @@ import type { Recipe } from "../../domain/toolchain/setup/recipe.ts"
 import { folderOf, joinPath } from "../../domain/toolchain/tree.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Process } from "../../services/process.ts"
+import type { Env } from "../../services/project.ts"
 import { type Mount, Sandbox } from "../../services/sandbox.ts"
 import { diskFailure, onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
@@ -94,3 +95,13 @@ export const place = ({
     }
     return mounts
   })
+
+/** The library by which many tools find node_modules/.cache gives up if node_modules is read-only, unless it is told. */
+export const cacheHint = (mounts: ReadonlyArray<Mount>): Env => {
+  const packages = ["", ".pnpm/node_modules/"].flatMap((under) => [
+    `${under}find-cache-dir`,
+    `${under}find-cache-directory`,
+  ])
+  const asking = mounts.find(({ from }) => packages.some((name) => statsOf(join(from, name)) !== undefined))
+  return asking === undefined ? {} : { CACHE_DIR: join(asking.to, ".cache") }
+}

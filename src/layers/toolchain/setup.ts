@@ -19,7 +19,7 @@ import { sizeWithin } from "./checkout-tree.ts"
 import { usingKept } from "./environment.ts"
 import { digest, type Host } from "./host.ts"
 import { install, partsOf, runSetup } from "./install.ts"
-import { finishTree, place } from "./place.ts"
+import { cacheHint, finishTree, place } from "./place.ts"
 import type { Site } from "./shell.ts"
 
 export type SetupNeeds = Process | Project | Repository | Sandbox
@@ -95,5 +95,5 @@ export const withSetup = (
     const parts = partsOf(entry)
     const mounts = yield* place({ tree: parts.tree, recipe, checkout: site.cwd, scratch: yield* cache.scratch })
     const confinement = { ...site.confinement, read: [...site.confinement.read, entry], mounts }
-    return yield* finished({ ...site, env: usingKept(site.env, parts.kept), confinement })
+    return yield* finished({ ...site, env: { ...cacheHint(mounts), ...usingKept(site.env, parts.kept) }, confinement })
   })

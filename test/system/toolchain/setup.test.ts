@@ -20,6 +20,14 @@ it("lets vitest write its caches beside read-only packages", async () => {
   expect([run.code, outcomes(run)]).toEqual([0, ["pass is one"]])
 })
 
+it("tells find-cache-dir where it may write", async () => {
+  const { shell } = await privateProject(
+    { "package.json": manifest({ dependencies: { "find-cache-dir": "1.0.0" } }) },
+    { sandbox },
+  )
+  expect((await shell(`mkdir "$CACHE_DIR/tool" && ls node_modules/.cache`)).output).toBe("tool\n")
+})
+
 describe("services", () => {
   const PATH = `PATH=$(pg_config --bindir):$PATH`
   const postgres = {
