@@ -61,6 +61,7 @@ describe("a custom agent", () => {
     ],
     ['echo "failed: some test"', { ending: "done" }],
     ['echo "expected status 401, ECONNREFUSED" >&2; exit 1', { ending: "failed" }],
+    ['echo "not ok 3 - refuses an invalid API key" >&2; exit 1', { ending: "failed" }],
     ["kill -9 $$", { ending: "failed", note: "mine was killed by SIGKILL." }],
     ['echo "Usage limit reached. Try again in 2h." >&2; exit 1', { ending: "outage", retry_at: expect.any(String) }],
     ["exit 75", { ending: "outage" }],

@@ -25,6 +25,9 @@ export const codex: Preset = {
   args: (request) =>
     [
       ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-c", 'approval_policy="never"'],
+      // A login shell would reset PATH, and lose the project's toolchain.
+      ["-c", "allow_login_shell=false"],
+      ["-c", "features.unbounded_connection_retries=false"],
       // Plugins are fetched at each start, and apps act with the user's other accounts.
       ["-c", "features.plugins=false", "-c", "features.apps=false"],
       sandboxArgs(request),

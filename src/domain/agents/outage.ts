@@ -46,7 +46,8 @@ const kindIn = (table: typeof PROVIDER_ERRORS, text: string): OutageKind | null 
 export const outageInError = (error: string): OutageKind | null => kindIn(PROVIDER_ERRORS, error)
 
 /** For a line that anything may have printed, a failing test included: only a provider's plain words count. */
-export const outageInOutput = (line: string): OutageKind | null => kindIn(PLAIN_WORDS, line)
+export const outageInOutput = (line: string): OutageKind | null =>
+  /assert|\bexpect|\bnot ok\b|\btests?\b|\bshould\b/i.test(line) ? null : kindIn(PLAIN_WORDS, line)
 
 export interface Now {
   readonly ms: number
