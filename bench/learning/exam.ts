@@ -16,9 +16,13 @@ const task = JSON.parse(readFileSync(process.argv[2], "utf8")).find((each) => ea
 execFileSync("git", ["apply"], { input: Buffer.from(task.patch, "base64") })
 `
 
+// The project's own setup may need them.
+const REGISTRIES = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => /^(?:npm_config_registry|PIP_INDEX_URL|GOPROXY)$/i.test(name)),
+)
+
 const school = async (repo, ...args) => {
-  // The project's own setup may need this machine's registry settings.
-  const { code, stderr, json } = await repo.school([...args, "--json"], process.env)
+  const { code, stderr, json } = await repo.school([...args, "--json"], REGISTRIES)
   if (code !== 0) throw new Error(`school ${args.join(" ")} exited ${code}:\n${stderr}`)
   return json()
 }
