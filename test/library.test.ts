@@ -45,7 +45,7 @@ test("the facade dispatches, verifies, and rejects with our own errors", async (
 
 test("the pure core imports nothing from Node", async () => {
   const { output } = await (
-    await rolldown({ input: "dist/lib/domain/index.js", platform: "node", treeshake: false })
+    await rolldown({ input: "dist/lib/domain/index.js", external: /^node:/, treeshake: false })
   ).generate()
   expect(output.flatMap(({ imports }) => imports)).toEqual([])
 })
