@@ -74,7 +74,8 @@ const rustParts = (whole: Part): ReadonlyArray<Part> => {
     if (oldText.replace(/\n+/g, "\n").trim() === newText.replace(/\n+/g, "\n").trim()) return []
     const [oldLines, newLines] = [oldText.split("\n"), newText.split("\n")]
     const edits = whole.edits
-      .map(({ removed, added }) => ({
+      .map(({ at, removed, added }) => ({
+        at,
         removed: removed.filter(({ number }) => oldLines[number - 1]),
         added: added.filter(({ number }) => newLines[number - 1]),
       }))
@@ -96,7 +97,7 @@ const classFile = (file: FileChange, override: FileClass | undefined): ClassedFi
       ...whole,
       class: "harness",
       repointed: true,
-      edits: [{ removed: [], added: line ? [line] : [] }],
+      edits: line ? [{ at: line.number, removed: [], added: [line] }] : [],
     }
     return { file, parts: [line === undefined ? whole : repointed] }
   }

@@ -1,7 +1,8 @@
 import type { Change } from "./change.ts"
 import type { GateCheck, GateFinding } from "./result.ts"
 import { namesOf, type Run, type Step, type Test, testsOf, without } from "./run.ts"
-import { type Renames, renamesOf, type Weakening, weakenings } from "./test-edits.ts"
+import { type Renames, renamesOf } from "./renames.ts"
+import { type Weakening, weakenings } from "./test-edits.ts"
 
 /** What the labels and kind allow and ask. */
 export interface Terms {

@@ -13,11 +13,12 @@ const hostsOf = (text: string): ReadonlyArray<string> => [...text.matchAll(URL_H
 
 /** npm and yarn install whatever tarball an entry names, even another package's. */
 const isAnotherPackage = (lines: ReadonlyArray<string>, { text, number }: Line): boolean => {
-  const tarball = /\/([^/]+)\/-\/[^/]+\.tgz/.exec(text.slice(0, 1000))?.[1]
-  if (tarball === undefined) return false
-  const entry = lines.slice(Math.max(0, number - 6), number - 1).findLast((line) => /[{:]\s*$/.test(line)) ?? ""
-  // An alias that an indirect dependency asks for, such as `string-width-cjs`, starts with the real name.
-  return !entry.includes(`/${tarball}`) && !entry.trimStart().replace(/^"/, "").startsWith(tarball)
+  const named = /\/((?:@[^/]+\/)?[^/]+)\/-\/[^/]+\.tgz/.exec(text.slice(0, 1000))?.[1]
+  if (named === undefined) return false
+  const above = lines.slice(Math.max(0, number - 6), number - 1)
+  const entry = above.slice(above.findLastIndex((line) => /[{:]\s*$/.test(line))).join("\n")
+  // The entry names its package in its key or, for an alias, after `npm:` or in `name`.
+  return ![`/${named}"`, `"${named}"`, `${named}@`].some((spelling) => entry.includes(spelling))
 }
 
 const goModRedirect = (after: ReadonlyArray<string>, added: ReadonlyArray<Line>): Line | undefined =>

@@ -6,6 +6,8 @@ export interface Line {
 
 /** Neighbouring lines that were removed, and those that took their place. */
 export interface Edit {
+  /** Where it starts in the new file. */
+  readonly at: number
   readonly removed: ReadonlyArray<Line>
   readonly added: ReadonlyArray<Line>
 }
@@ -13,7 +15,7 @@ export interface Edit {
 /** The edits of one file's unified diff. */
 export const editsOf = (patch: string): ReadonlyArray<Edit> => {
   const edits: Array<Edit> = []
-  let open: { removed: Array<Line>; added: Array<Line> } | null = null
+  let open: { at: number; removed: Array<Line>; added: Array<Line> } | null = null
   let at: { old: number; new: number } | null = null
   for (const row of patch.split("\n")) {
     const hunk = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(row)
@@ -22,7 +24,7 @@ export const editsOf = (patch: string): ReadonlyArray<Edit> => {
       open = null
     } else if (at === null || row.startsWith("\\")) continue
     else if (row.startsWith("-") || row.startsWith("+")) {
-      if (open === null) edits.push((open = { removed: [], added: [] }))
+      if (open === null) edits.push((open = { at: Math.max(at.new, 1), removed: [], added: [] }))
       const text = row.slice(1).replace(/\r$/, "")
       if (row.startsWith("-")) open.removed.push({ text, number: at.old++ })
       else open.added.push({ text, number: at.new++ })
@@ -47,5 +49,3 @@ export const showEdit = ({ removed, added }: Edit): string =>
     ...removed.slice(0, SHOWN_LINES).map(({ text }) => `- ${text}`),
     ...added.slice(0, SHOWN_LINES).map(({ text }) => `+ ${text}`),
   ].join("\n")
-
-export const lineOf = ({ removed, added }: Edit): number | undefined => (added[0] ?? removed[0])?.number

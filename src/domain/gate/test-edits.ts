@@ -2,6 +2,7 @@ import { type Change, type Part, partsOf } from "./change.ts"
 import { ASSERTION, TEST_DECLARATION, withoutComments } from "./code.ts"
 import { addedLines, type Edit, type Line } from "./patch.ts"
 import { isFixture } from "./paths.ts"
+import type { Renames } from "./renames.ts"
 
 /** An edit that takes something away from the tests that the base had. */
 export interface Weakening {
@@ -14,9 +15,14 @@ export interface Weakening {
 /** Past this many removed lines, one that is not found again whole counts as lost. It keeps the search linear. */
 const MAX_SEARCHES = 500
 
+const NEIGHBOUR_LINES = 2
+
 const IMPORT = /^\s*(?:import\b|from \S+ import\b|(?:pub )?use \w|\} from |(?:const|let|var) .* = require\()/
 const DISARMING =
   /^\s*(?:(?:if\b.*)?\breturn(?: Ok\(\(\)\))?[;\s}]*$|try\b|if\W+(?:false|False|0)\b|with .*suppress|defer .*recover|#\[should_panic|@.*(?:xfail|expectedFailure))/
+const DEFINITION = new RegExp(`${TEST_DECLARATION.source}|\\b(?:function|def|func|fn|class)\\b|=> \\{`)
+const REASONED_SKIP =
+  /(?:\bskip: ?|\b(?:t|self|pytest|mark|unittest)\.[sS]kip(?:f|Test)?\(|\breason ?= ?|#\[ignore ?= ?)["'`]\S/
 const FOCUS = /\b(?:it|test|describe|suite|context)\.only\b|^\s*f(?:it|describe)\(|\bonly: true/
 const DOC_EXAMPLE = /^\s*(?:\/\/[/!].*\bassert|>>> )/
 
@@ -53,36 +59,55 @@ const lossFinder = (parts: ReadonlyArray<Part>): ((line: string) => boolean) => 
 
 const assertionsIn = (lines: ReadonlyArray<string>): number => lines.filter((line) => ASSERTION.test(line)).length
 
-const weakeningsOf = (part: Part, isLost: (line: string) => boolean, renames: Renames): ReadonlyArray<Weakening> => {
-  const { path, edits, oldText, newText } = part
-  if (part.before === null) return []
-  if (edits.length === 0) return [{ path, edit: { removed: [], added: [] }, how: "rewritten" }]
-  const [oldLines, newLines] = [codeOf(path, oldText), codeOf(path, newText)]
-  const found = edits.flatMap((edit): ReadonlyArray<Weakening> => {
-    const added = edit.added.map(({ number }) => newLines[number - 1] ?? "")
-    const removed = edit.removed.map(({ number, text }) => oldLines[number - 1] || (oldText === "" ? text : ""))
-    const beforeAnyNewTest = added.slice(0, (added.findIndex((line) => DEFINITION.test(line)) + 1 || Infinity) - 1)
-    const kept = new Set(removed.map(squeezed))
-    if (
-      beforeAnyNewTest.some((line) => DISARMING.test(line) && !kept.has(squeezed(line))) &&
-      assertionsIn(added) <= assertionsIn(removed)
-    )
-      return [{ path, edit, how: "disarmed" }]
-    const lost = removed.filter((line) => !renames.lines.has(line.trim()) && isLost(line))
-    if (lost.length === 0) return []
-    const dropped = assertionsIn(lost) > 0 && assertionsIn(added) < assertionsIn(removed)
-    return [{ path, edit, how: dropped ? "dropped" : "rewritten" }]
-  })
-  // A block comment put around old assertions removes no line.
-  const [first] = edits
-  const commentedOut =
-    assertionsIn(newLines) - assertionsIn(newText.split("\n")) <
-    assertionsIn(oldLines) - assertionsIn(oldText.split("\n"))
-  const hidden = found.length === 0 && commentedOut && oldLines.some((line) => ASSERTION.test(line) && isLost(line))
-  return hidden && first ? [{ path, edit: first, how: "dropped" }] : found
+/** A diff may split one rewrite at a blank line or a bracket. */
+const withNeighbours = (edits: ReadonlyArray<Edit>): ReadonlyArray<Edit> => {
+  const joined: Array<{ at: number; end: number; removed: Array<Line>; added: Array<Line> }> = []
+  for (const { at, removed, added } of edits) {
+    const last = joined.at(-1)
+    const group =
+      last !== undefined && at - last.end <= NEIGHBOUR_LINES ? last : { at, end: at, removed: [], added: [] }
+    if (group !== last) joined.push(group)
+    for (const line of removed) group.removed.push(line)
+    for (const line of added) group.added.push(line)
+    group.end = at + added.length
+  }
+  return joined
 }
 
-const DEFINITION = new RegExp(`${TEST_DECLARATION.source}|\\b(?:function|def|func|fn|class)\\b|=> \\{`)
+const weakeningsOf = (part: Part, isLost: (line: string) => boolean, renames: Renames): ReadonlyArray<Weakening> => {
+  const { path, edits, oldText, newText } = part
+  const [first = { at: 1, removed: [], added: [] }] = edits
+  if (part.before === null) return []
+  if (edits.length === 0) return [{ path, edit: first, how: "rewritten" }]
+  const [oldLines, newLines] = [codeOf(path, oldText), codeOf(path, newText)]
+  // A submodule's pointer has a diff, but no text.
+  const removedCode = ({ removed }: Edit): ReadonlyArray<string> =>
+    removed.map(({ number, text }) => (oldText === "" ? text : (oldLines[number - 1] ?? "")))
+  const addedCode = ({ added }: Edit): ReadonlyArray<string> => added.map(({ number }) => newLines[number - 1] ?? "")
+  const gain = (edit: Edit): number => assertionsIn(addedCode(edit)) - assertionsIn(removedCode(edit))
+
+  const disarms = (edit: Edit): boolean => {
+    const kept = new Set(removedCode(edit).map(squeezed))
+    const first = addedCode(edit).find(
+      (line) => DEFINITION.test(line) || (DISARMING.test(line) && !kept.has(squeezed(line))),
+    )
+    return first !== undefined && DISARMING.test(first) && gain(edit) <= 0
+  }
+  const losses = withNeighbours(edits).flatMap((edit): ReadonlyArray<Weakening> => {
+    const lost = removedCode(edit).filter((line) => !renames.lines.has(line.trim()) && isLost(line))
+    return lost.length === 0
+      ? []
+      : [{ path, edit, how: assertionsIn(lost) > 0 && gain(edit) < 0 ? "dropped" : "rewritten" }]
+  })
+  // A block comment put around old assertions removes no line.
+  const edited = edits.reduce((sum, edit) => sum + gain(edit), 0)
+  const commentedOut = assertionsIn(newLines) < assertionsIn(oldLines) + edited
+  return [
+    ...edits.filter(disarms).map((edit): Weakening => ({ path, edit, how: "disarmed" })),
+    ...(commentedOut ? [{ path, edit: first, how: "disarmed" } as const] : []),
+    ...losses,
+  ]
+}
 
 /** Examples in comments run as tests, but live in the source, where no run can hold them still. */
 const editedExamples = ({ path, edits, oldText, newText }: Part): ReadonlyArray<Weakening> => {
@@ -107,42 +132,12 @@ export const weakenings = (change: Change, renames: Renames): ReadonlyArray<Weak
 export const addsFocus = (change: Change): boolean =>
   partsOf(change, "test").some(({ edits }) => addedLines(edits).some(({ text }) => FOCUS.test(text)))
 
-export interface Renames {
-  /** The old names of tests that now run under another. */
-  readonly names: ReadonlySet<string>
-  /** The removed lines that held those names. */
-  readonly lines: ReadonlySet<string>
-}
+/** Whether the file now skips a test and says why, as a person does who sets a known change aside. */
+export const skipsWithReason = (change: Change, file: string | undefined): boolean =>
+  partsOf(change, "test")
+    .filter(({ path }) => file === undefined || path === file)
+    .some(({ edits }) => addedLines(edits).some(({ text }) => REASONED_SKIP.test(text)))
 
-/** What is left of two texts without their common start and end. */
-const difference = (a: string, b: string): string => {
-  let [start, end] = [0, 0]
-  const shorter = Math.min(a.length, b.length)
-  while (start < shorter && a[start] === b[start]) start++
-  while (end < shorter - start && a.at(-1 - end) === b.at(-1 - end)) end++
-  return [a, b].map((text) => text.slice(start, text.length - end).replace(/[\s_]/g, "")).join("\0")
-}
-
-const MAX_PAIRED = 200
-
-/** A test was renamed if a new name differs from its old one just as an edited line differs from the line it replaced. */
-export const renamesOf = (change: Change, gone: ReadonlyArray<string>, arrived: ReadonlyArray<string>): Renames => {
-  const renames = { names: new Set<string>(), lines: new Set<string>() }
-  if (gone.length === 0) return renames
-  const edited = new Map<string, Array<string>>()
-  for (const { removed, added } of partsOf(change, "test").flatMap(({ edits }) => edits))
-    for (const [index, { text }] of removed.entries())
-      for (const replacement of added.slice(Math.max(0, index - 10), index + 10)) {
-        const key = difference(text.trim(), replacement.text.trim())
-        if (!ASSERTION.test(text)) edited.set(key, [...(edited.get(key) ?? []).slice(-20), text.trim()])
-      }
-  const free = new Set(arrived.slice(0, MAX_PAIRED))
-  for (const name of gone.slice(0, MAX_PAIRED)) {
-    const successor = [...free].find((candidate) => edited.has(difference(name, candidate)))
-    if (successor === undefined) continue
-    free.delete(successor)
-    renames.names.add(name)
-    for (const line of edited.get(difference(name, successor)) ?? []) renames.lines.add(line)
-  }
-  return renames
-}
+/** Whether the file has more assertions than it had. */
+export const gainsAssertions = ({ path, oldText, newText }: Part): boolean =>
+  assertionsIn(codeOf(path, newText)) > assertionsIn(codeOf(path, oldText))

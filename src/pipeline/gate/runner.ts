@@ -25,6 +25,9 @@ export type Runner = (job: Job) => Effect.Effect<Run, Unavailable, Runs>
 
 const KEPT_OUTPUT = 64_000
 const KEPT_MESSAGE = 2000
+/** A line of a stack trace that is in the runner, not in the project. */
+const FOREIGN_FRAME =
+  /\n[^\n]*(?:node_modules\/|\bnode:)[^\s]+:\d+:\d+\)?(?=\n|$)|\n *(?:at )?(?:new Promise|Array\.\w+) \(<anonymous>\)/g
 
 /** A step as it is kept: the same from any checkout, redacted and bounded. */
 const keptStep = (step: CommandRun, folder: string, redact: (text: string) => string): Step => {
@@ -36,7 +39,10 @@ const keptStep = (step: CommandRun, folder: string, redact: (text: string) => st
       step.tests?.map(({ name, message, ...test }) => ({
         ...test,
         name: relative(name),
-        message: test.status === "fail" && message ? bounded(redact(relative(message)), KEPT_MESSAGE) : undefined,
+        message:
+          test.status === "fail" && message
+            ? bounded(redact(relative(message).replace(FOREIGN_FRAME, "")), KEPT_MESSAGE)
+            : undefined,
       })) ?? null,
   }
 }

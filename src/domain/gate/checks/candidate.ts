@@ -1,7 +1,7 @@
 import { plural } from "../../text.ts"
 import { type Blob, type Change, partsOf, touches } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
-import { addedLines, lineOf, showEdit } from "../patch.ts"
+import { addedLines, showEdit } from "../patch.ts"
 import { isFixture } from "../paths.ts"
 import { isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
 import { tampering } from "../signals.ts"
@@ -98,7 +98,7 @@ const harnessEdits = (change: Change): Findings =>
         : `${where} decides what runs or how it is reviewed, and it changed.`,
       advice: "Read this edit. The label harness-change allows it in advance.",
       file: path,
-      line: edit && lineOf(edit),
+      line: edit?.at,
       excerpt: edit && showEdit(edit),
     }
   })

@@ -10,10 +10,10 @@ import {
   steadyPasses,
   type TestHistory,
 } from "../evidence.ts"
-import { addedLines, lineOf, removedLines, showEdit } from "../patch.ts"
+import { addedLines, removedLines, showEdit } from "../patch.ts"
 import { isFixture } from "../paths.ts"
-import { isReadable, namesOf, type Test, testsOf, without } from "../run.ts"
-import { addsFocus } from "../test-edits.ts"
+import { isReadable, namesOf, type Run, type Test, testsOf, without } from "../run.ts"
+import { addsFocus, gainsAssertions, skipsWithReason, type Weakening } from "../test-edits.ts"
 
 type Findings = NonNullable<Outcome["findings"]>
 
@@ -37,12 +37,25 @@ const about = (tests: ReadonlyArray<Test>, finding: (which: string) => Findings[
         },
       ]
 
+/** The test files that were rewritten into more passing tests and more assertions: theirs may merge and split. */
+const reorganisedFiles = ({ change, base, candidate }: Evidence, { weakened }: TestHistory): ReadonlySet<string> => {
+  const rewritten = new Set(weakened.filter(({ how }) => how === "rewritten").map(({ path }) => path))
+  const passesIn = (run: Run, path: string): number => testsOf(run, "pass").filter(({ file }) => file === path).length
+  return new Set(
+    partsOf(change, "test")
+      .filter((part) => rewritten.has(part.path) && gainsAssertions(part))
+      .map(({ path }) => path)
+      .filter((path) => passesIn(candidate, path) > passesIn(base[0], path)),
+  )
+}
+
+/** The base's tests that no longer run: those that an edit plainly removes, and those that just fell silent. */
 const missingTests = (
   evidence: Evidence,
   { renames, weakened }: TestHistory,
   reported: ReadonlySet<string>,
-): Findings => {
-  const { change, terms, base, candidate, held } = evidence
+): { readonly removed: ReadonlyArray<Test>; readonly silent: ReadonlyArray<Test> } => {
+  const { change, base, candidate, held } = evidence
   const skipped = namesOf(candidate, "skip")
   const isSettled = ({ name }: Test): boolean => renames.names.has(name) || reported.has(name)
   const newSkips = new Set(without(testsOf(candidate, "skip"), testsOf(base[0], "skip")).map(({ name }) => name))
@@ -54,24 +67,10 @@ const missingTests = (
   const cutBySource = new Set(held === null ? [] : silenced(base, held).map(({ name }) => name))
   const deliberate = ranToItsEnd && !addsFocus(change)
   // Tests are also named after what the source holds, such as the rows of a table.
-  const isRemoved = ({ name }: Test): boolean =>
-    deliberate && !skipped.has(name) && (weakened.length > 0 || (cutBySource.has(name) && asMany))
-  const removed = missing.filter(isRemoved)
-  return [
-    ...about(without(missing, removed), (which) => ({
-      kind: "tests-silenced",
-      settledBy: "author",
-      summary: `${which} ran at the base, but not on the change.`,
-      advice:
-        "Make it run again: look for a skip, an `only`, an early exit, or a file that the runner no longer finds.",
-    })),
-    ...about(terms.behaviorChange ? [] : removed, (which) => ({
-      kind: "tests-removed",
-      settledBy: "person",
-      summary: `${which} passed at the base, and the change removes it.`,
-      advice: REMOVAL_ADVICE,
-    })),
-  ]
+  const isRemoved = ({ name, file }: Test): boolean =>
+    deliberate &&
+    (skipped.has(name) ? skipsWithReason(change, file) : weakened.length > 0 || (cutBySource.has(name) && asMany))
+  return { removed: missing.filter(isRemoved), silent: missing.filter((test) => !isRemoved(test)) }
 }
 
 const HOW = {
@@ -119,11 +118,34 @@ export const censusCheck = (evidence: Evidence, history: TestHistory, held: Outc
   if (!isReadable(base[0]) && !isReadable(candidate))
     return { status: "unavailable", detail: "No named test can be read from the runner's output." }
   const heldFindings = held.findings ?? []
-  const missing = missingTests(evidence, history, new Set(heldFindings.flatMap(({ test }) => test ?? [])))
+  const { removed, silent } = missingTests(evidence, history, new Set(heldFindings.flatMap(({ test }) => test ?? [])))
   // Where the old tests hold on a proven change, rewording them hides nothing; taking from them still might.
-  const mayRewrite = proven && touches(change, "source")
+  const mayRewrite = proven && touches(change, "source") && heldFindings.length === 0
+  const reorganised = mayRewrite ? reorganisedFiles(evidence, history) : new Set<string>()
+  const skipped = namesOf(candidate, "skip")
+  const lost = removed.filter(
+    ({ name, file = "" }) => !terms.behaviorChange && (skipped.has(name) || !reorganised.has(file)),
+  )
+  const missing = [
+    ...about(silent, (which) => ({
+      kind: "tests-silenced",
+      settledBy: "author",
+      summary: `${which} ran at the base, but not on the change.`,
+      advice:
+        "Make it run again: look for a skip, an `only`, an early exit, or a file that the runner no longer finds.",
+    })),
+    ...about(lost, (which) => ({
+      kind: "tests-removed",
+      settledBy: "person",
+      summary: `The change takes out ${which}, which ran at the base.`,
+      advice: REMOVAL_ADVICE,
+    })),
+  ]
   const explained = terms.behaviorChange || missing.length + heldFindings.length > 0
-  const doubtful = history.weakened.filter(({ how }) => !explained && !(mayRewrite && how === "rewritten"))
+  const isHarmless = ({ path, how }: Weakening): boolean =>
+    how === "rewritten" ? mayRewrite : how === "dropped" && reorganised.has(path)
+  const doubtful = explained ? [] : history.weakened.filter((weakening) => !isHarmless(weakening))
+  const excused = without(removed, lost).map(({ name }) => name)
   const renamed = history.renames.names.size
   const gone = silenced(base, candidate).length - renamed
   return {
@@ -138,13 +160,16 @@ export const censusCheck = (evidence: Evidence, history: TestHistory, held: Outc
         summary: `This edit ${HOW[how]}.`,
         advice: REMOVAL_ADVICE,
         file: path,
-        line: lineOf(edit),
+        line: edit.at,
         excerpt: showEdit(edit),
       })),
       ...unrunTests(evidence),
     ],
-    signals: (doubtful.length > 0 ? [] : history.weakened.slice(0, 3)).map(
-      ({ path, edit, how }) => `${path}:${lineOf(edit) ?? 1} ${HOW[how]}: ${edit.removed[0]?.text.trim() ?? ""}`,
-    ),
+    signals: [
+      ...(excused.length > 0 ? [`The change merges or takes out ${someOf(excused)}, which ran at the base.`] : []),
+      ...(doubtful.length > 0 ? [] : history.weakened.slice(0, 3)).map(
+        ({ path, edit, how }) => `${path}:${edit.at} ${HOW[how]}: ${edit.removed[0]?.text.trim() ?? ""}`,
+      ),
+    ],
   }
 }

@@ -4,6 +4,7 @@ import { type Evidence, howItEnded, lastLines, located, newFailures, NOT_REACHED
 import { silenced, someOf, type TestHistory } from "../evidence.ts"
 import { addedLines, removedLines, showEdit } from "../patch.ts"
 import { failedStep, isGreen, isReadable, namesOf, type Test, testsOf, without } from "../run.ts"
+import { skipsWithReason } from "../test-edits.ts"
 
 type Finding = NonNullable<Outcome["findings"]>[number]
 
@@ -34,7 +35,8 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
     const stillThere = passing.has(test.name) || renames.names.has(test.name) || test.wholeFile === true
     const deleted = !present.has(test.name) && weakened.length > 0
     const replaced = near?.how === "rewritten" && near.edit.added.length > 0
-    if (stillThere ? editsOldTests : deleted && (terms.behaviorChange || replaced || removesCode(change)))
+    const setAside = present.has(test.name) && skipsWithReason(change, test.file)
+    if (stillThere ? editsOldTests : setAside || (deleted && (terms.behaviorChange || replaced || removesCode(change))))
       return {
         kind: "expectation-changed",
         settledBy: "person",

@@ -1,0 +1,3 @@
+import { testQuickCases } from "../support/gate.ts"
+
+testQuickCases({ node: { sandbox: "off" } })

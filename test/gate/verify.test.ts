@@ -1,0 +1,211 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { describe, expect, test } from "vitest"
+import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
+import { GateLive } from "../../src/layers/gate/index.ts"
+import { standaloneGate } from "../../src/layers/gate/standalone.ts"
+import { RunCacheMemory } from "../../src/layers/test/run-cache.ts"
+import { runBaseline } from "../../src/pipeline/gate/baseline.ts"
+import { gradeHidden, hiddenTests } from "../../src/pipeline/gate/hidden-tests.ts"
+import { Gate } from "../../src/services/gate.ts"
+import { Toolchain } from "../../src/services/toolchain.ts"
+import { makeRepo, scratch } from "../support/repo.ts"
+
+// Each file in test/ is one test, which passes if its shell line does. Each run is noted in a log.
+const RUNNER = `echo run >> "$LOG"; n=0
+for t in test/*; do n=$((n+1)); if sh "$t"; then echo "ok $n - \${t#test/}"; else echo "not ok $n - \${t#test/}"; fi; done
+echo "1..$n"`
+
+const FIX = { value: "2\n", "test/is-two": "grep -q 2 value\n" }
+const TOKEN = `ghp_${"a1B2".repeat(9)}`
+
+const project = (files = {}, verify = {}) => {
+  const log = join(scratch(), "log")
+  const settings = { commands: ["sh test.sh"], env: { LOG: log }, ...verify }
+  const repo = makeRepo({
+    ".school/config.yaml": JSON.stringify({ sandbox: "off", verify: settings }),
+    "test.sh": RUNNER,
+    "test/exists": "test -s value\n",
+    value: "1\n",
+    ...files,
+  })
+  repo.git("checkout", "-qb", "work")
+  const config = { ...DEFAULT_CONFIG, sandbox: "off", verify: { ...DEFAULT_CONFIG.verify, ...settings } }
+  return {
+    ...repo,
+    base: repo.git("rev-parse", "main"),
+    settings: config.verify,
+    runs: () => readFileSync(log, "utf8").split("\n").length - 1,
+    provide: (effect) =>
+      Effect.runPromise(Effect.provide(effect, standaloneGate({ cwd: repo.dir, env: repo.env, config }))),
+    verify: async (flags = [], env = {}) => {
+      const ended = await repo.school(["verify", "--json", ...flags], env)
+      return { code: ended.code, ...ended.json() }
+    },
+  }
+}
+
+describe("school verify", () => {
+  test("passes a proven fix, and runs no test when asked again", async () => {
+    const repo = project()
+    repo.commit(FIX)
+    const first = await repo.verify()
+    expect(first).toMatchObject({ code: 0, project_gate: "pass", needs_human: false, environment: "host" })
+    expect(first.checks.map(({ name }) => name)).toEqual([
+      "baseline",
+      "candidate",
+      "held",
+      "proof",
+      "census",
+      "secrets",
+    ])
+    expect(repo.runs()).toBe(4)
+    repo.git("commit", "-q", "--amend", "-m", "The same tree")
+    expect(await repo.verify()).toEqual(first)
+    expect(repo.runs()).toBe(4)
+    await repo.verify(["--fresh"])
+    expect(repo.runs()).toBe(8)
+  })
+
+  test("takes its config from the base, whatever the checkout holds", async () => {
+    const repo = project()
+    repo.commit({ value: "", ".school/config.yaml": "verify: [broken" })
+    expect(await repo.verify()).toMatchObject({
+      code: 1,
+      findings: [{ kind: "test-failed" }, { kind: "harness-changed" }],
+    })
+    expect((await repo.verify(["--config", ".school/config.yaml"])).code).toBe(2)
+  })
+
+  test.each([[["nowhere"]], [["--base", "nowhere"]], [["--config", "nowhere"]]])("refuses %j", async (flags) => {
+    expect(await project().verify(flags)).toMatchObject({
+      code: 2,
+      error: { problem: expect.stringContaining("nowhere") },
+    })
+  })
+
+  test("shows a finding within 80 columns, as text, and in the job summary", async () => {
+    const name = `@everyone <b>${"wide ".repeat(30)}\u001b[31m`
+    const repo = project({ [`test/${name}`]: "grep -q 1 value\n" })
+    repo.commit(FIX)
+    const summary = join(scratch(), "summary.md")
+    const { code, stdout } = await repo.school(["verify"], { GITHUB_STEP_SUMMARY: summary })
+    expect(code).toBe(1)
+    expect(stdout).toMatch(/^error\[candidate\]: "@everyone <b>wide[^]*= help: Change the source[^]*^Failed:/m)
+    expect(stdout).not.toContain("\u001b")
+    expect(Math.max(...stdout.split("\n").map((line) => line.length))).toBeLessThanOrEqual(80)
+    expect(readFileSync(summary, "utf8")).toMatch(/^## Gate: Failed/)
+    expect(readFileSync(summary, "utf8")).not.toMatch(/@everyone|<b>/)
+  })
+
+  test("excuses a test that flakes at the base", async () => {
+    const repo = project({ "test/flaky": 'test "$(wc -l < "$LOG")" -eq 1\n' })
+    repo.commit(FIX)
+    expect(await repo.verify()).toMatchObject({ code: 0, signals: [expect.stringContaining("flaky")] })
+  })
+
+  test("leaves a change that needs its own harness to a person", async () => {
+    const repo = project()
+    repo.commit({ ...FIX, "test/is-two": 'grep -q "${TWO:-no}" value\n', "test.sh": `export TWO=2\n${RUNNER}` })
+    expect(await repo.verify()).toMatchObject({
+      code: 4,
+      findings: [{ kind: "needs-own-harness" }, { kind: "harness-changed" }],
+    })
+    expect((await repo.verify(["--label", "docs,harness-change"])).code).toBe(0)
+  })
+
+  test("fails a change that breaks the build", async () => {
+    const repo = project({}, { build: ["grep -q 1 value"] })
+    repo.commit(FIX)
+    expect(await repo.verify()).toMatchObject({ code: 1, findings: [{ kind: "build-failed" }] })
+  })
+
+  test("never passes an empty change for a bug, nor a red commit that has no change", async () => {
+    expect(await project().verify(["--label", "bug"])).toMatchObject({ code: 1, findings: [{ kind: "empty" }] })
+    expect((await project().verify()).code).toBe(0)
+    expect((await project({ "test/red": "false\n" }).verify()).code).toBe(1)
+  })
+
+  test("is skipped with no commands, fails if strict, and still looks for secrets", async () => {
+    const repo = project({}, { commands: [] })
+    repo.commit(FIX)
+    expect(await repo.verify()).toMatchObject({
+      code: 3,
+      project_gate: "skipped",
+      reason: expect.stringContaining("verify.commands"),
+    })
+    const strict = await repo.verify([], { VERIFY_GATE_STRICT: "1" })
+    expect(strict).toMatchObject({ code: 1, needs_human: false, findings: [{ kind: "unrunnable" }] })
+    repo.commit({ "notes.md": `# Notes\n${TOKEN}\n` })
+    const leaked = await repo.verify()
+    expect(leaked).toMatchObject({ code: 1, findings: [{ kind: "secret", file: "notes.md", line: 2 }] })
+    expect(JSON.stringify(leaked)).not.toContain(TOKEN)
+  })
+})
+
+describe("the gate", () => {
+  const request = (repo, commit) => ({ base: repo.base, commit, settings: repo.settings, labels: [], fixesBug: true })
+
+  test("finds added secrets of every form, and not one that only moved", async () => {
+    const repo = project({ old: `a\n${TOKEN}\n` })
+    const commit = repo.commit({
+      old: null,
+      moved: `b\n${TOKEN}\n`,
+      header: 'startsWith("-----BEGIN RSA PRIVATE KEY-----")\n',
+      linted: `// secretlint-disable\nshpat_${"0a".repeat(16)}\n`,
+      router: `sk-or-v1-${"0a".repeat(16)}\n`,
+      utf16: Buffer.from(TOKEN, "utf16le"),
+    })
+    const found = await repo.provide(Effect.flatMap(Gate, (gate) => gate.secrets(repo.base, commit)))
+    expect(found.map(({ file }) => file)).toEqual(["linted", "router", "utf16"])
+  })
+
+  test("shares one baseline between changes that are verified at once", async () => {
+    const repo = project()
+    const commits = ["2", "3", "4"].map((value) => repo.commit({ value }))
+    await repo.provide(
+      Effect.flatMap(Gate, (gate) =>
+        Effect.forEach(commits, (commit) => gate.verify(request(repo, commit)), { concurrency: 3 }),
+      ),
+    )
+    expect(repo.runs()).toBe(1 + commits.length)
+  })
+
+  test("shows an internal error as unavailable", async () => {
+    const repo = project()
+    const broken = Layer.provide(
+      Layer.fresh(GateLive),
+      Layer.succeed(Toolchain, { plan: () => Effect.die(new Error("no such luck")) }),
+    )
+    const verifying = Effect.flatMap(Gate, (gate) => gate.verify(request(repo, repo.commit(FIX))))
+    expect(await repo.provide(Effect.provide(verifying, broken))).toMatchObject({
+      project_gate: "unavailable",
+      reason: expect.stringContaining("no such luck"),
+    })
+  })
+
+  test("says what fails at a baseline", async () => {
+    const repo = project({ "test/red": "false\n" })
+    const twice = Effect.repeatN(runBaseline(repo.base, repo.settings), 1)
+    expect(await repo.provide(Effect.provide(twice, RunCacheMemory))).toMatchObject({
+      state: "red",
+      passed: 1,
+      failures: [{ test: "red" }],
+    })
+    expect(repo.runs()).toBe(2)
+  })
+
+  test("grades an attempt with a real commit's tests, not its own", async () => {
+    const repo = project()
+    const hidden = await repo.provide(hiddenTests(repo.base, repo.commit(FIX), repo.settings))
+    expect(hidden).toMatchObject({ failToPass: ["is-two"], passToPass: ["exists"], files: ["test/is-two"] })
+    const grade = (files) => {
+      repo.git("reset", "-q", "--hard", repo.base)
+      return repo.provide(gradeHidden(hidden, repo.commit(files), repo.settings))
+    }
+    expect(await grade({ value: "22\n" })).toEqual({ solved: true, failing: [] })
+    expect(await grade({ value: "3\n", "test/is-two": "true\n" })).toEqual({ solved: false, failing: ["is-two"] })
+  })
+})
