@@ -15,7 +15,7 @@ import { Sandbox } from "../../src/services/sandbox.ts"
 import { Workspaces } from "../../src/services/workspaces.ts"
 
 /** Runs a generator with the live Repository, Workspaces and Sandbox of a checkout, as one process would. */
-export const withLayers = (repo, body, config = {}) =>
+export const withLayers = async (repo, body, config = {}) =>
   Effect.all({ repository: Repository, workspaces: Workspaces, sandbox: Sandbox }).pipe(
     Effect.flatMap((services) => Effect.gen(() => body(services))),
     Effect.scoped,

@@ -42,7 +42,8 @@ export const makeSeatbelt: Effect.Effect<Run, Unavailable, Process | Project | S
       const line = Effect.try({
         try: () =>
           wrapCommandWithSandboxMacOS({
-            command: `exec ${quote([...announced(command.argv)])}`,
+            // The package sets a TMPDIR of its own, which all commands would share.
+            command: `TMPDIR=${quote([command.env["TMPDIR"] ?? scratch])} exec ${quote([...announced(command.argv)])}`,
             binShell: "/bin/sh",
             needsNetworkRestriction: !network,
             allowLocalBinding: true,
