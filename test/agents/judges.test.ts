@@ -13,7 +13,7 @@ import { makeRepo } from "../support/repo.ts"
 const verdict = (answer, score) => JSON.stringify({ verdict: answer, score, findings: [] })
 const PASS = verdict("PASS", 90)
 
-const stage = (change = { "sum.js": "a + b\n" }, files = undefined) => {
+const stage = (change = { "sum.js": "a + b\n" }, files = { "README.md": "# Sums\n" }) => {
   const repo = makeRepo(files)
   const base = repo.git("rev-parse", "HEAD")
   const submission = {
