@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander"
-import manifest from "../../package.json" with { type: "json" }
+import manifest from "school-core/package.json" with { type: "json" }
 import { defineCrews } from "./define/crews.ts"
 import { defineCycle } from "./define/cycle.ts"
 import { defineGate } from "./define/gate.ts"

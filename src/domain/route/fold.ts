@@ -87,15 +87,14 @@ const roundChange = (route: Route, event: Extract<RouteEvent, { work: string }>)
       return set(round.outcome === null, { outcome, runtime: { ...round.runtime, ...outcome.runtime } }, { crew })
     }
     case "Captured": {
-      const answered = round.outcome?.ending === "done" ? { feedback: requestsOf(route) } : {}
       const artifact = { commit: event.commit, report_ref: event.report_ref }
-      return set(round.outcome !== null && round.artifact === null, { artifact }, { ...answered, hold: null })
+      return set(round.outcome !== null && round.artifact === null, { artifact }, { hold: null })
     }
     case "Verified":
       return set(
         round.outcome?.ending === "done" && round.artifact !== null && round.gate === null,
         { gate: event.gate },
-        { hold: null },
+        { hold: null, feedback: requestsOf(route) },
       )
     case "Sensed":
       return set(round.artifact !== null && round.sensor === null, { sensor: event.reading })

@@ -14,6 +14,7 @@ import { Project } from "../../services/project.ts"
 import { Sensor } from "../../services/sensor.ts"
 import type { Job } from "./job.ts"
 import { record, type Recorded } from "./record.ts"
+import { shareCapture } from "./share-capture.ts"
 
 const NOTHING_CHANGED: GateResult = {
   ...unchecked("fail", "the change is empty"),
@@ -33,7 +34,7 @@ const timed = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<readonly 
 
 /** The gate, with Entire beside it. A change that plainly failed does not wait for Entire. */
 export const verifyRound = (
-  { claim, issue }: Job,
+  { shift, claim, issue }: Job,
   route: Route,
   { dispatch, artifact }: Round,
 ): Recorded<Gate | Sensor | Project> =>
@@ -48,6 +49,8 @@ export const verifyRound = (
           : NOTHING_CHANGED
       return yield* record(claim, route.opened.bead, [{ type: "Verified", work, gate, ms: 0 }])
     }
+    // The cycle that captured it may have been cut off before it could share it.
+    if (dispatch.cycle !== shift.cycle) yield* shareCapture(claim, dispatch, commit)
     const sensing = yield* (yield* Sensor).read(base, commit).pipe(Effect.withSpan("entire"), timed, Effect.forkScoped)
     const request = {
       base,

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { commitMessage } from "../../domain/commit-message.ts"
-import { captureRef, type Delivery, type Dispatch, type Feedback, type Order } from "../../domain/dispatch.ts"
+import { type Delivery, type Dispatch, type Feedback, type Order } from "../../domain/dispatch.ts"
 import type { Capability } from "../../domain/envelope.ts"
 import { crewIdOf } from "../../domain/names.ts"
 import type { NewEvent } from "../../domain/route/events.ts"
@@ -10,7 +10,7 @@ import { currentRound, type Round, type Route } from "../../domain/route/route.t
 import { bounded } from "../../domain/text.ts"
 import { Dispatchers } from "../../services/dispatcher.ts"
 import type { BadInput, Unavailable } from "../../services/errors.ts"
-import { Gate } from "../../services/gate.ts"
+import type { Gate } from "../../services/gate.ts"
 import { Journal } from "../../services/journal.ts"
 import { type Admission, Learning } from "../../services/learning.ts"
 import type { LeaseLost } from "../../services/lease.ts"
@@ -19,9 +19,9 @@ import type { Progress } from "../../services/progress.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
 import { randomSuffix } from "../now.ts"
-import { orWarn } from "../or-warn.ts"
 import type { Job } from "./job.ts"
 import { record, type Recorded } from "./record.ts"
+import { shareCapture } from "./share-capture.ts"
 import { startingPoint } from "./starting-point.ts"
 
 const MAX_NOTE_CHARS = 2000
@@ -60,22 +60,20 @@ const orderFor = (
     }
   })
 
-/** Journals the delivery and, where runners share a remote, lets its commit outlive this machine unless it holds a secret. */
+/** Journals the delivery, and shares its commit before the long wait for the gate. */
 const receive = (
   { claim }: Job,
   route: Route,
-  { id, base }: Dispatch,
+  dispatch: Dispatch,
   { commit, reportRef, ...outcome }: Delivery,
 ): Recorded<Project | Gate> =>
   Effect.gen(function* () {
-    const { remote, redact } = yield* Project
+    const note = bounded((yield* Project).redact(outcome.note), MAX_NOTE_CHARS)
     const received = yield* record(claim, route.opened.bead, [
-      { type: "Returned", work: id, outcome: { ...outcome, note: bounded(redact(outcome.note), MAX_NOTE_CHARS) } },
-      { type: "Captured", work: id, commit, report_ref: reportRef },
+      { type: "Returned", work: dispatch.id, outcome: { ...outcome, note } },
+      { type: "Captured", work: dispatch.id, commit, report_ref: reportRef },
     ])
-    if (remote === null) return received
-    const clean = commit !== null && (yield* (yield* Gate).secrets(base, commit)).length === 0
-    yield* orWarn((yield* Journal).checkpoint(claim, clean ? [captureRef(id)] : []))
+    yield* shareCapture(claim, dispatch, commit)
     return received
   })
 

@@ -30,7 +30,10 @@ export const startingPoint = (route: Route): Effect.Effect<StartingPoint, BadInp
     const repository = yield* Repository
     const { branch: base_ref, commit: tip } = yield* repository.tip
     const candidate = earlierWork(route, tip)
-    const earlier = candidate !== null && (yield* repository.resolve(candidate.commit)) !== null ? candidate : null
+    // A round's commit may have stayed on another runner. What that round started from is then the next best.
+    const choices = candidate === null ? [] : [candidate, { ...candidate, commit: candidate.round.dispatch.start }]
+    const here = yield* Effect.filter(choices, ({ commit }) => Effect.map(repository.resolve(commit), Boolean))
+    const earlier = here.find(({ commit, round }) => commit !== round.dispatch.base) ?? null
     const { published } = route
     const head = published === null ? null : ((yield* repository.branchHead(published.branch)) ?? published.commit)
     const unpublished = earlier !== null && earlier.commit !== published?.commit ? earlier : null
