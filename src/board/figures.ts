@@ -10,6 +10,7 @@ export interface Figure {
   /** The one number to take away, if there is one. */
   readonly headline?: string
   readonly shape: "trend" | "bars" | "stacked"
+  /** What follows a ` · ` is drawn on a second line. */
   readonly labels: ReadonlyArray<string>
   /** More about each label, for the table and the tooltip. */
   readonly remarks?: ReadonlyArray<string>
@@ -147,7 +148,7 @@ const scores = (board: Board): Figure => ({
   title: "Agents' scores and roles",
   note: "For each domain. Senior student from 25, teacher from 50, faculty from 75.",
   shape: "bars",
-  labels: board.scores.map(({ agent, domain, role }) => `${agent} · ${domain} · ${role}`),
+  labels: board.scores.map(({ agent, domain, role }) => `${agent}, ${role} · ${domain}`),
   remarks: board.scores.map(({ lessons }) => `from ${plural(lessons, "task")}`),
   series: [{ name: "Score", values: board.scores.map(({ score }) => score) }],
   format: (score) => String(Math.floor(score)),
@@ -159,7 +160,7 @@ const exams = (board: Board): Figure => ({
   title: "Exam results",
   note: "Tasks from this repository's own history. Too few tasks give no figure.",
   shape: "bars",
-  labels: board.exams.map(({ agent, set, passed, tasks }) => `${agent} · ${set} · ${passed}/${tasks}`),
+  labels: board.exams.map(({ agent, set, passed, tasks }) => `${agent} · ${set}, ${passed} of ${tasks}`),
   remarks: board.exams.map(({ interval, usd }) =>
     [
       interval === null ? "too few tasks" : `interval ${interval.map(percent).join(" to ")}`,

@@ -38,7 +38,7 @@ it("shows a row for each route at work, and leaves a clean log with its warnings
   const { type, screen, shows } = terminalIn(repo, { NO_COLOR: "1" })
   type("school run", "Enter")
   await shows(
-    /one Agent at work +日本語.*….*\n. two Agent at work +Add a|two Agent at work +Add a.*\n. one Agent at work +日本語.*…/,
+    /one +Agent at work +日本語.*….*\n. two +Agent at work +Add a|two +Agent at work +Add a.*\n. one +Agent at work +日本語.*…/,
   )
   writeFiles(join(release, ".."), { go: "" })
   await shows("2 issues: 2 for you to decide")

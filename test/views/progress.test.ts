@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as FastCheck from "effect/FastCheck"
 import { afterEach, describe, expect, it, vi } from "vitest"
 import { logLines } from "../../src/cli/progress/lines.ts"
 import { renderCycle, writeJobSummary } from "../../src/cli/render/cycle.ts"
-import { widthOf } from "../../src/cli/render/terminal.ts"
+import { fit, terminalOf, widthOf } from "../../src/cli/render/terminal.ts"
 import { scratch } from "../support/repo.ts"
 import { routeOf } from "../support/stories.ts"
 
@@ -45,6 +46,28 @@ describe("the cycle's log", () => {
     expect(text).not.toMatch(/^\s*::|##\[/m)
     expect(text).not.toMatch(/[^\P{Cc}\n]/u)
   })
+})
+
+describe("laying out text", () => {
+  const terminal = terminalOf({ isTTY: false })
+
+  it("keeps to its columns in any mixture of scripts", () => {
+    const run = FastCheck.tuple(
+      FastCheck.constantFrom("a", "Ж", "日", "é", "e\u0301", "—", "🙂", " "),
+      FastCheck.nat(40),
+    )
+    const texts = FastCheck.array(run).map((runs) => runs.map(([letter, times]) => letter.repeat(times)).join(""))
+    FastCheck.assert(
+      FastCheck.property(texts, FastCheck.integer({ min: 3, max: 70 }), (text, columns) => {
+        expect(widthOf(fit(text, columns))).toBe(columns)
+        expect(Math.max(...terminal.wrap("  ! ", text).split("\n").map(widthOf))).toBeLessThanOrEqual(80)
+      }),
+      { seed: 8, numRuns: 300 },
+    )
+  })
+
+  it("cuts a line of 200,000 letters instead of hanging on it", () =>
+    expect(terminal.excerpt("", `${"日".repeat(200_000)}\nend`).replaceAll("\n", "")).toBe(`${"日".repeat(3999)}…end`))
 })
 
 describe("the end of a cycle", () => {

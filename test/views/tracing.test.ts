@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Logger from "effect/Logger"
 import { afterEach, expect, it } from "vitest"
 import { tracingLayer } from "../../src/layers/tracing.ts"
+import { makeRepo } from "../support/repo.ts"
 
 const servers = []
 afterEach(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()))
@@ -66,4 +67,23 @@ it("warns and goes on when the collector refuses, or the settings cannot work", 
   ])
     expect(await traced(env, aCycle)).toEqual({ value: "done", warnings: [expect.stringContaining(warning)] })
   expect(received.paths).toEqual(["/own/path"])
+})
+
+it("has a span for each stage of a real cycle", async () => {
+  const { url, received } = await collector()
+  const repo = makeRepo()
+  const judge = () => ({ command: ["sh", "-c", `cat >/dev/null; echo '{"verdict":"PASS","score":90,"findings":[]}'`] })
+  const agent = { name: "scripted", command: ["sh", "-c", "echo 1 > a.js"] }
+  repo.configure({ sandbox: "off", agents: [agent], judges: { cto: judge(), coo: judge() } })
+  repo.write({ ".school/issues/one.md": "# Add a" })
+  const { code, stderr } = await repo.school(["run"], {
+    OTEL_EXPORTER_OTLP_ENDPOINT: url,
+    OTEL_SERVICE_NAME: "nightly",
+  })
+
+  expect({ code, stderr }).toEqual({ code: 0, stderr: expect.not.stringMatching(/traces/i) })
+  expect(received.text).toContain("nightly")
+  // A span's name is its fifth field: the tag `*`, then its length.
+  for (const stage of ["cycle", "route", "context", "dispatch", "gate", "entire", "judge", "publish"])
+    expect(received.text.includes(`*${String.fromCharCode(stage.length)}${stage}`), stage).toBe(true)
 })

@@ -11,6 +11,7 @@ import {
   PointElement,
   Tooltip,
 } from "chart.js"
+import { bounded } from "../../domain/text.ts"
 import type { Figure } from "../figures.ts"
 
 Chart.register(
@@ -29,6 +30,12 @@ Chart.register(
 const FEWEST_FOR_A_LINE = 3
 
 const ROOM_FOR_VALUE_PX = 56
+
+const LETTER_PX = 6.5
+
+/** An axis gets at most half of the width, and the library would crop a longer label at its start. */
+const labelLines = (label: string, width: number): Array<string> =>
+  label.split(/ · (.*)/s, 2).map((line) => bounded(line, Math.floor(width / 2 / LETTER_PX) - 2))
 
 /** Writes each bar's value, or each stack's total, at its end, where an axis would have to be read. */
 const valuesAtEnds = ({ shape, series, format }: Figure, color: string): Plugin => ({
@@ -56,7 +63,7 @@ export const drawChart = (canvas: HTMLCanvasElement, figure: Figure): { readonly
   const upright = shape === "trend"
   const stacked = shape === "stacked"
   const valueAxis = {
-    display: upright,
+    display: upright || max !== undefined,
     stacked,
     beginAtZero: true,
     ...(max === undefined ? {} : { max }),
@@ -68,7 +75,12 @@ export const drawChart = (canvas: HTMLCanvasElement, figure: Figure): { readonly
     stacked,
     border: { color: color("line") },
     grid: { display: false },
-    ticks: upright ? { maxTicksLimit: 7, maxRotation: 0 } : { autoSkip: false },
+    ticks: upright
+      ? { maxTicksLimit: 7, maxRotation: 0 }
+      : {
+          autoSkip: false,
+          callback: (row: number | string) => labelLines(labels[Number(row)] ?? "", canvas.clientWidth),
+        },
   }
   return new Chart<"line" | "bar", Array<number | null>>(canvas, {
     type: upright && labels.length >= FEWEST_FOR_A_LINE ? "line" : "bar",

@@ -14,7 +14,7 @@ const PERIODS: Choices = [
 ]
 
 const searchText = ({ issue, bead, title, labels, domain, agent, label, why }: Card): string =>
-  [issue, `route-${bead}`, title, ...labels, domain, agent, label, why].join("\n").toLowerCase()
+  [`#${issue}`, `route-${bead}`, title, ...labels, domain, agent, label, why].join("\n").toLowerCase()
 
 /** The cards that hold every word of the search and fit every filter. */
 export const useMatches = ({ cards, builtAt }: Board, { q, lane, agent, domain, days }: Place): ReadonlyArray<Card> => {

@@ -5,7 +5,8 @@ import type { Board, Card } from "../model.ts"
 import { drawChart } from "./chart.ts"
 
 const TREND_PX = 220
-const BAR_PX = 30
+const BAR_PX = 38
+const AXIS_PX = 28
 const LEGEND_PX = 40
 
 const Plot = ({ figure }: { figure: Figure }): VNode => {
@@ -30,7 +31,7 @@ const Plot = ({ figure }: { figure: Figure }): VNode => {
     <div
       class="plot"
       style={{
-        height: `${figure.shape === "trend" ? TREND_PX : bars * BAR_PX + (figure.series.length > 1 ? LEGEND_PX : 0)}px`,
+        height: `${figure.shape === "trend" ? TREND_PX : bars * BAR_PX + AXIS_PX + (figure.series.length > 1 ? LEGEND_PX : 0)}px`,
       }}
     >
       <canvas ref={canvas} role="img" aria-label={`${figure.title}. The table below has the numbers.`} />

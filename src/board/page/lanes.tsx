@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks"
 import { type Lane, LANE_TITLES, LANE_TONES, LANES } from "../../domain/story/standing.ts"
 import { count, dollars, type Tone } from "../../domain/story/words.ts"
 import { type Board, type Card, DAY_MS, totalUsd } from "../model.ts"
-import { Sign, When } from "./parts.tsx"
+import { IssueId, Sign, When } from "./parts.tsx"
 import { linkTo, type Place } from "./place.ts"
 
 const FIRST_CARDS = 12
@@ -83,7 +83,7 @@ export const Summary = ({ board }: { board: Board }): VNode => (
 const CardView = ({ card, place }: { card: Card; place: Place }): VNode => (
   <li class="card">
     <p class="meta">
-      <bdi class="id">{card.issue}</bdi>
+      <IssueId id={card.issue} />
       <When at={card.updatedAt} />
     </p>
     <h3>

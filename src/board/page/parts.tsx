@@ -28,6 +28,8 @@ export const Pill = ({ tone, word }: Badge): VNode => (
   </span>
 )
 
+export const IssueId = ({ id }: { id: string }): VNode => <bdi class="id">{/^\d+$/.test(id) ? `#${id}` : id}</bdi>
+
 export const localTime = (at: string): string =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })
 

@@ -7,7 +7,7 @@ import { LANE_TONES, standingOf } from "../../domain/story/standing.ts"
 import { nextSteps } from "../../domain/story/steps.ts"
 import { timelineOf } from "../../domain/story/timeline.ts"
 import type { Board, Card } from "../model.ts"
-import { Command, Excerpt, OutLink, Sign, When } from "./parts.tsx"
+import { Command, Excerpt, IssueId, OutLink, Sign, When } from "./parts.tsx"
 import { linkTo, type Place } from "./place.ts"
 import { RoundView } from "./round.tsx"
 import { loadRoute, useLoaded } from "./source.ts"
@@ -121,7 +121,7 @@ export const RoutePage = ({ board, card, place }: { board: Board; card: Card; pl
             {(route?.opened.title ?? card.title) || card.issue}
           </h1>
           <p class="meta">
-            <bdi class="id">{card.issue}</bdi>
+            <IssueId id={card.issue} />
             <span>
               Updated <When at={card.updatedAt} />
             </span>

@@ -43,9 +43,9 @@ const liveView = (stream: NodeJS.WriteStream): LiveView => {
     const rows = [...active.values()].map(({ route, since }) =>
       [
         spinner,
-        bold(fit(plain(route.opened.issue), idColumns)),
+        `${bold(fit(plain(route.opened.issue), idColumns))} `,
         fit(standingOf(route).label, LABEL_COLUMNS),
-        paint("quiet", fit(plain(route.opened.title), width - idColumns - LABEL_COLUMNS - TIME_COLUMNS - 6)),
+        paint("quiet", fit(plain(route.opened.title), width - idColumns - LABEL_COLUMNS - TIME_COLUMNS - 7)),
         now - since < 1000 ? "" : duration(now - since),
       ].join(" "),
     )
@@ -57,8 +57,8 @@ const liveView = (stream: NodeJS.WriteStream): LiveView => {
   }
   const say = (route: Route, tone: Tone, text: string, findings: ReadonlyArray<string> = []): void => {
     const { wrap, sign, bold } = terminalOf(stream)
-    const lead = `${sign(tone)} ${bold(fit(plain(route.opened.issue), idColumns))} `
-    const items = findings.map((finding) => wrap(`${" ".repeat(idColumns + 3)}- `, plain(finding)))
+    const lead = `${sign(tone)} ${bold(fit(plain(route.opened.issue), idColumns))}  `
+    const items = findings.map((finding) => wrap(`${" ".repeat(idColumns + 4)}- `, plain(finding)))
     print([wrap(lead, plain(text)), ...items].join("\n"))
   }
   const show = (event: ProgressEvent): void => {

@@ -11,7 +11,8 @@ export const withoutWorkflowCommands = (text: string): string =>
 const keepingLines = (text: string): string =>
   text
     .replaceAll("\t", "  ")
-    .replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "")
+    .replaceAll("\r\n", "\n")
+    .replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, " ")
     .trimEnd()
 
 /** Text from an issue, an agent or a tool: redacted, and unable to move the cursor, recolour or forge a line. */

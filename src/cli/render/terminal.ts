@@ -2,10 +2,13 @@ import measure from "fast-string-truncated-width"
 import { wrapAnsi } from "fast-wrap-ansi"
 import picocolors from "picocolors"
 import { SIGNS, type Tone } from "../../domain/story/words.ts"
+import { bounded } from "../../domain/text.ts"
 import { isInteractive, plain, withoutWorkflowCommands } from "./plain.ts"
 
 const PIPED_WIDTH = 80
 const WIDEST = 110
+// Wrapping is quadratic in a long run of text without spaces, such as Japanese.
+const LONGEST_LINE = 4000
 
 const TONE_COLORS = {
   good: "green",
@@ -39,7 +42,11 @@ export const terminalOf = (stream: NodeJS.WriteStream = process.stdout): Termina
   const width = Math.min(stream.columns || PIPED_WIDTH, WIDEST)
   const paint = (tone: Tone, text: string): string => colors[TONE_COLORS[tone]](text)
   const fold = (lead: string, text: string, trim: boolean): Array<string> =>
-    wrapAnsi(text, Math.max(width - widthOf(lead), 10), { hard: true, trim }).split("\n")
+    text
+      .split("\n")
+      .flatMap((line) =>
+        wrapAnsi(bounded(line, LONGEST_LINE), Math.max(width - widthOf(lead), 10), { hard: true, trim }).split("\n"),
+      )
   return {
     width,
     bold: colors.bold,
@@ -57,7 +64,12 @@ export const terminalOf = (stream: NodeJS.WriteStream = process.stdout): Termina
 
 /** Text without colour, in exactly this many columns: cut with an ellipsis, or padded. */
 export const fit = (text: string, columns: number): string => {
-  const { index, ellipsed } = measure(text, { limit: Math.max(columns, 1), ellipsis: "…" })
-  const cut = text.slice(0, index) + (ellipsed ? "…" : "")
+  // The measuring library's own cut is too late where narrow letters of two scripts meet.
+  const firstRow = (): string =>
+    wrapAnsi(text.slice(0, 4 * WIDEST), Math.max(columns - 1, 2), { hard: true, trim: false, wordWrap: false }).replace(
+      /\n.*/s,
+      "",
+    )
+  const cut = widthOf(text) <= columns ? text : `${firstRow()}…`
   return cut + " ".repeat(Math.max(columns - widthOf(cut), 0))
 }
