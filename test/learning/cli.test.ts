@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { repoWithHistory } from "../support/history.ts"
 import { addRemote, makeRepo, scratch } from "../support/repo.ts"
 
 const judge = (answer) => ({ command: ["sh", "-c", `cat >/dev/null; echo '${JSON.stringify(answer)}'`] })
@@ -39,20 +40,8 @@ describe("memory", () => {
 })
 
 describe("school exam", () => {
-  const TEST = (n) => `require("node:assert").equal(require("../src/f${n}.js"), ${n}); console.log("ok - f${n}")\n`
-  // One process for the whole suite, in TAP.
-  const RUNNER = `const files = require("node:fs").readdirSync("test").filter((name) => name.endsWith(".test.js"))
-console.log("TAP version 13\\n1.." + files.length)
-for (const file of files) try { require("./" + file) } catch { console.log("not ok - " + file.split(".")[0]); process.exitCode = 1 }`
-
   it("grades with hidden tests, in a workspace that holds neither the answer nor later history", async () => {
-    const repo = makeRepo({ "test/run.js": RUNNER, "src/f0.js": "module.exports = 0\n", "test/f0.test.js": TEST(0) })
-    for (let n = 1; n <= 10; n++)
-      repo.commit(
-        { [`src/f${n}.js`]: `module.exports = ${n} // ANSWER-${n}.\n`, [`test/f${n}.test.js`]: TEST(n) },
-        `Add part ${n}`,
-      )
-    repo.commit({ "src/f0.js": "module.exports = 1 - 1\n", "test/f0.test.js": `${TEST(0)};\n` }, "Refactor")
+    const repo = repoWithHistory(10)
     const seen = scratch()
     const solver = `n=$(sed -n 's/^Title: Add part //p' "$SCHOOL_BRIEF")
       { cat "$SCHOOL_BRIEF"; git log --all --format=commit:%s; git cat-file --batch-all-objects --batch; ls test; } > ${seen}/$n

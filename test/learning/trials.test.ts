@@ -115,6 +115,13 @@ describe("the exam", () => {
     expect(sittings).toHaveLength(17)
   })
 
+  it("is refused while another runner is sitting it", async () => {
+    const { school, refusal, sittings } = await examined(strongPasses)
+    school.world.state.leases.set("exams and trials", {})
+    expect(await refusal(exam())).toMatch(/is at work/)
+    expect(sittings).toEqual([])
+  })
+
   it("does not mix the marks of an agent's old model with its new one's", async () => {
     const { run, school, script } = await examined(() => ({ passed: true }), {
       config: { agents: [{ name: "claude", model: "old" }] },

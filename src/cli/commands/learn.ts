@@ -11,7 +11,8 @@ import { identityOf, readSettings } from "../../layers/git-settings.ts"
 import { ExaminerLive } from "../../layers/learning/examiner.ts"
 import { liveLayer } from "../../layers/live.ts"
 import { proposeChange, readLedger, withdrawChange } from "../../pipeline/learning/changes.ts"
-import type { Hall, Trouble } from "../../pipeline/learning/sitting.ts"
+import type { Trouble } from "../../pipeline/learning/records.ts"
+import type { Hall } from "../../pipeline/learning/sitting.ts"
 import { promoteChange, runTrial } from "../../pipeline/learning/trial.ts"
 import { BadInput, describeCause } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
@@ -20,6 +21,7 @@ import { Project } from "../../services/project.ts"
 import { execute } from "../execute.ts"
 import { type OutputOptions, printResult } from "../output.ts"
 import { renderChange, renderLearned, renderProposed } from "../render/learn.ts"
+import { catchUp } from "./reading.ts"
 
 type Needs = Hall | Git
 
@@ -67,6 +69,7 @@ export const status = (options: OutputOptions): Promise<void> =>
   answer(
     options,
     Effect.gen(function* () {
+      yield* catchUp
       const { changes, policy } = yield* readLedger
       const results = yield* (yield* Documents).list(EXAM_RESULTS)
       const scores = scoresOf(yield* (yield* Journal).index, firstScoresOf(results))

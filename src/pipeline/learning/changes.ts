@@ -18,7 +18,8 @@ import { type ChangeSummary, changesOf, openChange, POLICY, Trial } from "../../
 import { Agents } from "../../services/agents.ts"
 import { BadInput } from "../../services/errors.ts"
 import { Documents, Journal } from "../../services/journal.ts"
-import { keep, now, type Trouble } from "./sitting.ts"
+import { nowIso } from "../now.ts"
+import { alone, keep, type Records, type Trouble } from "./records.ts"
 
 export interface Ledger {
   readonly changes: ReadonlyArray<ChangeSummary>
@@ -28,9 +29,7 @@ export interface Ledger {
   readonly policy: Policy
 }
 
-/** With what other runners have recorded. */
-export const readLedger: Effect.Effect<Ledger, Trouble, Documents | Journal> = Effect.gen(function* () {
-  yield* (yield* Journal).sync
+export const readLedger: Effect.Effect<Ledger, Trouble, Documents> = Effect.gen(function* () {
   const stored = yield* (yield* Documents).list(POLICY)
   const rulings = rulingsOf(stored)
   const [proposals, trials] = [storedAs(Proposal, stored), storedAs(Trial, stored)]
@@ -50,7 +49,7 @@ export const findChange = (
     : new BadInput({ problem: `There is no proposal "${id}".`, fix: "List them with `school learn status`." })
 }
 
-export const summaryNow = (id: string): Effect.Effect<ChangeSummary, Trouble, Documents | Journal> =>
+export const summaryNow = (id: string): Effect.Effect<ChangeSummary, Trouble, Documents> =>
   Effect.flatMap(readLedger, (ledger) => findChange(ledger, id)).pipe(Effect.map(({ summary }) => summary))
 
 export const recordRuling = (
@@ -62,7 +61,7 @@ export const recordRuling = (
       ...ruling,
       proposal: id,
       change,
-      at: yield* now,
+      at: yield* nowIso,
     } satisfies Ruling)
     return yield* summaryNow(id)
   })
@@ -73,9 +72,7 @@ export interface Proposed {
 }
 
 /** Proposes one change: the skill that a person wrote, or else an answer to repeated failures. Nothing takes effect. */
-export const proposeChange = (
-  written: Change | undefined,
-): Effect.Effect<Proposed, Trouble, Agents | Documents | Journal> =>
+export const proposeChange = (written: Change | undefined): Effect.Effect<Proposed, Trouble, Agents | Records> =>
   Effect.gen(function* () {
     const documents = yield* Documents
     const { changes, rulings, policy } = yield* readLedger
@@ -110,15 +107,15 @@ export const proposeChange = (
         fix: "Change its text.",
       })
     }
-    yield* keep(`${PROPOSALS}/${draft.id}.json`, { ...draft, at: yield* now } satisfies Proposal)
+    yield* keep(`${PROPOSALS}/${draft.id}.json`, { ...draft, at: yield* nowIso } satisfies Proposal)
     return { proposal: yield* summaryNow(draft.id), advice }
-  })
+  }).pipe(alone)
 
 /** `revert` takes back a promoted change. `discard` drops one that is still open. */
 export const withdrawChange = (
   id: string,
   ruling: Pick<Ruling, "by" | "reason"> & { readonly kind: "revert" | "discard" },
-): Effect.Effect<ChangeSummary, Trouble, Documents | Journal> =>
+): Effect.Effect<ChangeSummary, Trouble, Records> =>
   Effect.gen(function* () {
     const { summary, proposal } = yield* findChange(yield* readLedger, id)
     const fitting = summary.state === "promoted" ? "revert" : openChange([summary]) ? "discard" : null
@@ -127,4 +124,4 @@ export const withdrawChange = (
       problem: `${id} is ${summary.state.replace("_", " ")}, so there is nothing to ${ruling.kind}.`,
       fix: fitting === null ? "It is not in force." : `Run \`school learn ${fitting} ${id}\`.`,
     })
-  })
+  }).pipe(alone)

@@ -18,10 +18,12 @@ import { plural } from "../../domain/text.ts"
 import { Agents } from "../../services/agents.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { Examiner, type PastCommit } from "../../services/examiner.ts"
-import { Documents, Journal } from "../../services/journal.ts"
+import { Documents, type Journal } from "../../services/journal.ts"
 import { Project } from "../../services/project.ts"
 import { currentPolicy } from "./admit.ts"
-import { approvedAgent, examTasks, type Hall, keep, now, type Run, sitAll, type Trouble } from "./sitting.ts"
+import { nowIso } from "../now.ts"
+import { alone, keep, type Records, type Trouble } from "./records.ts"
+import { approvedAgent, examTasks, type Hall, type Run, sitAll } from "./sitting.ts"
 
 export interface BuiltExam {
   readonly commits_read: number
@@ -44,11 +46,10 @@ export const buildExam = ({
   depth,
   most,
   recheck,
-}: BuildRequest): Effect.Effect<BuiltExam, Trouble, Examiner | Documents | Journal | Project> =>
+}: BuildRequest): Effect.Effect<BuiltExam, Trouble, Examiner | Records | Project> =>
   Effect.gen(function* () {
     const examiner = yield* Examiner
     const { concurrency } = (yield* Project).config
-    yield* (yield* Journal).sync
     const holds = (task: ExamTask): Effect.Effect<boolean, Trouble, Documents | Journal> =>
       Effect.gen(function* () {
         if (!recheck || (yield* examiner.examine(task)) > 0) return true
@@ -85,7 +86,7 @@ export const buildExam = ({
       added: tasks.length - known.length,
       tasks: tasks.map(({ commit, base, set, title, tests }) => ({ commit, base, set, title, tests })),
     }
-  })
+  }).pipe(alone)
 
 export interface ExamRequest {
   /** Default: every approved agent. */
@@ -107,7 +108,6 @@ export interface SatExam {
 
 export const runExam = ({ agents: names, set, budgetUsd, again }: ExamRequest): Effect.Effect<SatExam, Trouble, Hall> =>
   Effect.gen(function* () {
-    yield* (yield* Journal).sync
     const tasks = yield* examTasks(set)
     if (tasks.length < FEWEST_TASKS) {
       return yield* new Unavailable({
@@ -120,7 +120,7 @@ export const runExam = ({ agents: names, set, budgetUsd, again }: ExamRequest): 
       names.length === 0 ? yield* (yield* Agents).approved : yield* Effect.forEach(new Set(names), approvedAgent)
     const policy = yield* currentPolicy
     const earlier = again ? [] : storedAs(ExamResult, yield* (yield* Documents).list(EXAM_RESULTS))
-    const at = yield* now
+    const at = yield* nowIso
     const sheets = agents.map((agent) => {
       const settings = settingsOf([agent])
       const kept = earlier.find(
@@ -151,4 +151,4 @@ export const runExam = ({ agents: names, set, budgetUsd, again }: ExamRequest): 
       best: clearBest(results),
       runs_left: runsLeft,
     }
-  })
+  }).pipe(alone)

@@ -1,4 +1,3 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { classify } from "../../domain/classify.ts"
 import type { AgentConfig } from "../../domain/config/schema.ts"
@@ -8,29 +7,20 @@ import { EXAM_TASKS, type ExamSet, type ExamTask, issueOf, type Mark, tasksOf } 
 import type { Policy } from "../../domain/learning/policy.ts"
 import { Agents } from "../../services/agents.ts"
 import type { ContextSources } from "../../services/context.ts"
-import { BadInput, type Unavailable } from "../../services/errors.ts"
+import { BadInput } from "../../services/errors.ts"
 import { Examiner } from "../../services/examiner.ts"
-import { Documents, Journal } from "../../services/journal.ts"
+import { Documents, type Journal } from "../../services/journal.ts"
 import { Project } from "../../services/project.ts"
 import { gatherContext } from "./context.ts"
+import type { Records, Trouble } from "./records.ts"
 
-export type Trouble = BadInput | Unavailable
-export type Hall = Agents | ContextSources | Documents | Examiner | Journal | Project
-
-export const now: Effect.Effect<string> = Effect.map(Clock.currentTimeMillis, (ms) => new Date(ms).toISOString())
+export type Hall = Records | Agents | ContextSources | Examiner | Project
 
 export const examTasks = (set?: ExamSet): Effect.Effect<ReadonlyArray<ExamTask>, Trouble, Documents> =>
   Effect.map(
     Effect.flatMap(Documents, (documents) => documents.list(EXAM_TASKS)),
     (stored) => tasksOf(stored).filter((task) => set === undefined || task.set === set),
   )
-
-/** Stored at once, since what it records took minutes or cost money. */
-export const keep = (path: string, value: unknown): Effect.Effect<void, Trouble, Documents | Journal> =>
-  Effect.gen(function* () {
-    yield* (yield* Documents).put(path, value)
-    yield* (yield* Journal).sync
-  })
 
 export const approvedAgent = (name: string): Effect.Effect<AgentConfig, Trouble, Agents> =>
   Effect.gen(function* () {

@@ -16,9 +16,11 @@ import {
 import { plural } from "../../domain/text.ts"
 import type { Agents } from "../../services/agents.ts"
 import { BadInput, Unavailable } from "../../services/errors.ts"
-import type { Documents, Journal } from "../../services/journal.ts"
+import type { Documents } from "../../services/journal.ts"
 import { findChange, type Ledger, readLedger, recordRuling, summaryNow } from "./changes.ts"
-import { approvedAgent, examTasks, type Hall, keep, now, type Run, sitAll, type Trouble } from "./sitting.ts"
+import { nowIso } from "../now.ts"
+import { alone, keep, type Records, type Trouble } from "./records.ts"
+import { approvedAgent, examTasks, type Hall, type Run, sitAll } from "./sitting.ts"
 
 interface Arms extends Record<Arm, { readonly agent: AgentConfig; readonly policy: Policy }> {
   readonly settings: string
@@ -70,12 +72,18 @@ export const runTrial = (options: {
     const tasks = yield* tasksFor(proposal)
     let trial: Trial = ledger.trials.find((each) => each.proposal === proposal.id) ?? {
       proposal: proposal.id,
-      at: yield* now,
+      at: yield* nowIso,
       settings: arms.settings,
       tasks: tasks.map(({ commit }) => commit),
       repeats: options.repeats,
       baseline: [],
       candidate: [],
+    }
+    if (trial.tasks.some((commit) => !tasks.some((task) => task.commit === commit))) {
+      return yield* new BadInput({
+        problem: "A task of this trial has been dropped from the exam, so the trial cannot be finished.",
+        fix: `Run \`school learn discard ${proposal.id}\`.`,
+      })
     }
     const runs = runsOwed(trial).flatMap(({ commit, arm }) =>
       tasks
@@ -92,13 +100,10 @@ export const runTrial = (options: {
     )
     yield* sitAll(runs, options.budgetUsd)
     return yield* summaryNow(proposal.id)
-  })
+  }).pipe(alone)
 
 /** The only way that a change takes effect. Nothing in a cycle calls it. */
-export const promoteChange = (
-  id: string,
-  by: string,
-): Effect.Effect<ChangeSummary, Trouble, Agents | Documents | Journal> =>
+export const promoteChange = (id: string, by: string): Effect.Effect<ChangeSummary, Trouble, Agents | Records> =>
   Effect.gen(function* () {
     const ledger = yield* readLedger
     const { summary, proposal } = yield* findChange(ledger, id)
@@ -119,4 +124,4 @@ export const promoteChange = (
     const [before, after] = [result.baseline, result.candidate].map((rate) => Math.round(100 * rate))
     const reason = `pass rate ${before}% to ${after}% on held-out tasks, p = ${result.p_value.toPrecision(2)}`
     return yield* recordRuling(proposal, { kind: "promote", by, reason })
-  })
+  }).pipe(alone)
