@@ -81,9 +81,16 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
     })
   }
 
-  /** As in `node test.js`. Under `node --test` the parent answers for a file that does not load. */
+  /** Under `node --test` the parent sees a file die, but not one that calls `process.exit(0)` before its first test. */
+  const watchForExit = () => {
+    let ranOut = false
+    channel.seal()
+    process.on("beforeExit", () => (ranOut = true))
+    process.on("exit", (code) => code === 0 && !adopted && !ranOut && channel.begin())
+  }
+
+  /** As in `node test.js`. */
   const isTestFileRunAlone = () =>
-    process.env.NODE_TEST_CONTEXT === undefined &&
     !program.includes("/node_modules/") &&
     statSync(program, { throwIfNoEntry: false })?.isFile() === true &&
     /(?:from |require\()["'](?:node:test|tape)["']/.test(readFileSync(program, "latin1"))
@@ -103,6 +110,7 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
     channel.seal()
   } else {
     if (/\/(?:mocha\/(?:bin\/_?mocha|lib\/cli\/cli)(?:\.c?js)?|tape\/bin\/tape)$/.test(program)) watchLoading()
+    else if (process.env.NODE_TEST_CONTEXT !== undefined) watchForExit()
     else if (process.argv[1] !== undefined && isTestFileRunAlone()) watchLoading(program)
     watchEmitters()
   }

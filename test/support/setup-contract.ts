@@ -4,7 +4,7 @@ import { npmRegistry } from "./registry.ts"
 import { writeFiles } from "./repo.ts"
 import { manifest, outcomes, toolchainProject } from "./toolchain.ts"
 
-const TOKEN = "registry-login-for-tests"
+export const TOKEN = "registry-login-for-tests"
 const NOTE_SURROUNDINGS = `const fs = require("fs")
 fs.writeFileSync("seen.txt", JSON.stringify(process.env) + fs.readFileSync(process.env.HOME + "/.npmrc"))`
 const PACKAGES = {

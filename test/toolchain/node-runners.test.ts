@@ -81,7 +81,8 @@ describe("a test command", () => {
   const run = (files, verify) => toolchainProject(files, { verify }).test()
 
   it("does not count a file that merely exits 0", async () => {
-    expect(outcomes(await run({ "a.test.js": "process.exit(0)" }, {}))).toEqual([])
+    expect(await run({ "a.test.js": "" }, {})).toMatchObject({ tests: [], complete: true })
+    expect(await run({ "a.test.js": "process.exit(0)" }, {})).toMatchObject({ tests: [], complete: false })
   })
 
   it("keeps a failure whose exit code is forced to 0", async () => {

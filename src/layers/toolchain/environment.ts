@@ -8,15 +8,20 @@ const QUIET_TOOLS = {
   npm_config_update_notifier: "false",
   npm_config_audit: "false",
   npm_config_fund: "false",
-  npm_config_manage_package_manager_versions: "false",
-  pnpm_config_verify_deps_before_run: "false",
   YARN_NODE_LINKER: "node-modules",
   YARN_ENABLE_TELEMETRY: "0",
+}
+
+/** pnpm would otherwise fetch another version of itself, or install, before each script. npm warns of these names. */
+const PNPM_AS_IT_IS = {
+  npm_config_manage_package_manager_versions: "false",
+  pnpm_config_verify_deps_before_run: "false",
 }
 
 /** What every command of a plan sees. */
 export const planEnv = (plan: VerifyPlan, host: Host): Env => ({
   ...QUIET_TOOLS,
+  ...([...plan.setup, ...plan.commands].some((line) => line.includes("pnpm")) ? PNPM_AS_IT_IS : {}),
   ...plan.shell?.env,
   PATH: host.path,
   ...plan.settings.env,

@@ -155,8 +155,6 @@ export const install = (
       env: {
         CI: "true",
         GOFLAGS: "-modcacherw",
-        // pnpm's packages are links into its store, which the second pass must find again.
-        npm_config_store_dir: join(kept, "pnpm"),
         ...site.env,
         ...homes,
         PATH: path,

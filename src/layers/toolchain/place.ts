@@ -38,7 +38,8 @@ export const finishTree = (tree: string, recipe: Recipe): void => {
   for (const path of outputsOf(tree, recipe, null).filter(isOurs)) {
     const folder = join(tree, path)
     if (!isFolder(folder)) continue
-    removeTree(join(folder, ".gitignore"))
+    // npm deletes its own index before it changes a lockfile, which it could not do on a read-only mount.
+    for (const name of [".gitignore", ".package-lock.json"]) removeTree(join(folder, name))
     writeFileSync(join(folder, ".gitignore"), "*\n")
     for (const name of basename(path) === "node_modules" ? TOOL_CACHES : []) {
       if (!isFolder(join(folder, name))) removeTree(join(folder, name))

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
-import { privateProject, setupContract } from "../../support/setup-contract.ts"
+import { privateProject, setupContract, TOKEN } from "../../support/setup-contract.ts"
 import { manifest, outcomes, toolchainProject } from "../../support/toolchain.ts"
 
 const sandbox = "required"
@@ -26,6 +26,19 @@ it("tells find-cache-dir where it may write", async () => {
     { sandbox },
   )
   expect((await shell(`mkdir "$CACHE_DIR/tool" && ls node_modules/.cache`)).output).toBe("tool\n")
+})
+
+it.each([
+  ["npm", "install --package-lock-only"],
+  ["pnpm", "add --lockfile-only"],
+])("lets %s add a dependency to the manifest, though node_modules is read-only", async (manager, add) => {
+  const files = { "package.json": manifest({ dependencies: { one: "1.0.0" } }) }
+  const { shell, registry } = await privateProject(files, {
+    sandbox,
+    verify: { network: true, setup: [`${manager} install`] },
+  })
+  const login = `printf '%s\\n' registry=${registry.url} ${registry.url.slice("http:".length)}:_authToken=${TOKEN} > ~/.npmrc`
+  expect((await shell(`${login}; ${manager} ${add} two && cat package.json`)).output).toContain(`"two"`)
 })
 
 describe("services", () => {

@@ -1,7 +1,7 @@
 import { isYarnBerry, manifestOf, membersOf, scriptOf } from "../node-package.ts"
 import { bare, inFolder, type Placed } from "../shell.ts"
 import { filesAt, isWithin, joinPath, stringsOf, type Table, tableAt, type Tree } from "../tree.ts"
-import type { Install, Installer } from "./install.ts"
+import { type Install, type Installer, KEPT } from "./install.ts"
 
 export const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"]
 /** These can send a request elsewhere, or name a program to run while fetching. */
@@ -22,7 +22,9 @@ const withoutScripts = (tree: Tree, folder: string): readonly [string, string] =
 
 const linesOf = (tree: Tree, { folder, command }: Placed): readonly [fetch: string, scripts: string] => {
   const manager = bare(command).split(" ")[0]
-  if (manager === "pnpm") return [`${command} --ignore-scripts`, "pnpm rebuild --recursive --pending"]
+  // pnpm's packages are links into its store, which the second pass must find again.
+  const store = `--store-dir ${KEPT}/pnpm`
+  if (manager === "pnpm") return [`${command} --ignore-scripts ${store}`, `pnpm rebuild --recursive --pending ${store}`]
   if (manager === "yarn" && isYarnBerry(tree, folder)) return [`${command} --mode=skip-build`, "yarn rebuild"]
   return [`${command} --ignore-scripts`, "npm rebuild"]
 }
