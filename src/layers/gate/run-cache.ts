@@ -5,7 +5,6 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as S from "effect/Schema"
-import manifest from "../../../package.json" with { type: "json" }
 import { Run, timedOut } from "../../domain/gate/run.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
@@ -21,7 +20,7 @@ const TRIM_EVERY = 50
 const decode = S.decodeOption(S.parseJson(Run))
 
 const digest = (tree: string, { overlay, recipe }: RunKey): string => {
-  const hash = createHash("sha256").update(JSON.stringify([manifest.version, tree, recipe]))
+  const hash = createHash("sha256").update(JSON.stringify([tree, recipe]))
   for (const [path, file] of overlay) {
     const content = file instanceof Uint8Array ? createHash("sha256").update(file).digest("hex") : file
     hash.update(JSON.stringify([path, content]))
