@@ -8,6 +8,8 @@ export interface BriefSetting {
   readonly reportPath: string
   /** The shell lines that the gate will run. */
   readonly commands?: ReadonlyArray<string> | undefined
+  /** The dependencies are a cache that it cannot write. */
+  readonly sharedDependencies?: boolean | undefined
   /** Why the project's setup is not in place, if it is not. */
   readonly setupTrouble?: string | undefined
 }
@@ -81,11 +83,13 @@ const steps = ({ classification, issue }: Order): string =>
     .map((step, index) => `${index + 1}. ${step}`)
     .join("\n")
 
-const changeRules = (order: Order, { commands = [] }: BriefSetting): string => {
+const changeRules = (order: Order, { commands = [], sharedDependencies = false }: BriefSetting): string => {
   const allows = (label: string): boolean => order.issue.labels.includes(label)
   return paragraphs(
     "# How to work",
     steps(order),
+    sharedDependencies &&
+      "The dependencies are installed, and read-only. To add one, change only the manifest and the lockfile (as `npm install --package-lock-only NAME` does): it is installed before your work is tested.",
     "Whatever the working directory holds when you stop is your change, except for files that git ignores. You need not commit. Do not push or open a pull request.",
     "# How the change is checked",
     "Your word is not taken for it. A gate runs the project's tests in clean checkouts, and asks:",

@@ -6,6 +6,7 @@ import { describe, expect, it, vi } from "vitest"
 import { makeLocalDispatcher } from "../../src/layers/dispatchers/local.ts"
 import { agentsTest } from "../../src/layers/test/agents.ts"
 import { Unavailable } from "../../src/services/errors.ts"
+import { LocalStore } from "../../src/services/local-store.ts"
 import { Workspaces } from "../../src/services/workspaces.ts"
 import { runLive, sh } from "../support/agents.ts"
 import { ISSUE, orderAt } from "../support/order.ts"
@@ -170,13 +171,19 @@ describe("recovery", () => {
     expect(await recover()).toEqual(delivery)
   })
 
-  it("captures finished work whose capture failed", async () => {
-    const { run, order, recover, show } = stage("echo work > new")
-    const full = new Unavailable({ service: "disk", problem: "The disk is full.", fix: "" })
-    const failing = Effect.updateService(dispatching(order), Workspaces, (live) => ({ ...live, capture: () => full }))
-    await expect(run(failing)).rejects.toThrow("The disk is full.")
+  const full = new Unavailable({ service: "disk", problem: "The disk is full.", fix: "" })
+  it.each([
+    ["capture", Workspaces, (live) => ({ ...live, capture: () => full })],
+    [
+      "report",
+      LocalStore,
+      (live) => ({ ...live, write: (ref, text) => (ref.endsWith("report.md") ? full : live.write(ref, text)) }),
+    ],
+  ])("delivers finished work whose %s met a full disk", async (_, service, failing) => {
+    const { run, order, recover, show, stored } = stage('echo work > new; echo Report > "$SCHOOL_REPORT"')
+    await expect(run(Effect.updateService(dispatching(order), service, failing))).rejects.toThrow("The disk is full.")
     const delivery = await recover()
-    expect([delivery.ending, show(delivery, "new")]).toEqual(["done", "work"])
+    expect([delivery.ending, show(delivery, "new"), stored("report.md")]).toEqual(["done", "work", "Report\n"])
   })
 
   it.each([

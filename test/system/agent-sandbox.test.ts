@@ -71,7 +71,9 @@ it("its refreshed token is saved and kept out of the log, and nothing else that 
   expect([read(folder, "settings.json"), read(folder, "rules/a.md")]).toEqual(["{}", "rule"])
   expect(readdirSync(folder).sort()).toEqual([".credentials.json", "rules", "settings.json"])
   expect(read(repo.dir, ".git/school/log")).toContain('"accessToken":"[redacted]"')
-  expect(readdirSync(join(repo.dir, ".git/school/checkouts/scratch"))).toEqual([])
+  expect(
+    readdirSync(join(repo.home, ".cache"), { recursive: true }).filter((name) => name.includes("scratch/")),
+  ).toEqual([])
 })
 
 it("a token that one agent refreshes reaches another while both run", async () => {

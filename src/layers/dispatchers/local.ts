@@ -2,12 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import * as S from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { withOwnWord } from "../../domain/agents/conclusion.ts"
 import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
 import { renderBrief } from "../../domain/brief.ts"
-import { captureRef, type Delivery, type Order, Outcome, runFile } from "../../domain/dispatch.ts"
+import { captureRef, type Delivery, type Order, runFile } from "../../domain/dispatch.ts"
 import { NO_USAGE } from "../../domain/evidence.ts"
 import { statusInMessage } from "../../domain/status-grammar.ts"
 import { Agents, type AgentRun } from "../../services/agents.ts"
@@ -21,16 +20,13 @@ import { type Workspace, Workspaces } from "../../services/workspaces.ts"
 import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
+import { type Ended, storedEnded, storeEnded } from "./ended.ts"
 import { type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
 import { formatChanged } from "./format.ts"
 import { type Setup, setUp } from "./setup.ts"
 
 type Needs = Agents | LocalStore | Project | Repository | Toolchain | Workspaces
 type Step<A, R = Needs> = Effect.Effect<A, Unavailable, R>
-
-/** How the agent ended. It is stored before the capture, so that finished work is known as finished after a crash. */
-const Ended = S.Struct({ ...Outcome.fields, reportRef: S.NullOr(S.String) })
-type Ended = typeof Ended.Type
 
 const CUT_OFF: AgentRun = {
   ending: "interrupted",
@@ -39,8 +35,6 @@ const CUT_OFF: AgentRun = {
   runtime: {},
   answer: "",
 }
-
-const endedRef = ({ dispatch }: Order): string => runFile(dispatch.id, "ended.json")
 
 // Not in the store: Claude Code will not write under a `.git` folder.
 const exchangeOf = ({ dispatch }: Order): Step<Exchange, Project> =>
@@ -58,7 +52,8 @@ export const briefAndRun = (
     const { id, agent } = order.dispatch
     const exchange = yield* exchangeOf(order)
     const commands = plan && [...plan.build, ...plan.checks, ...plan.commands]
-    const brief = renderBrief(order, { ...exchange, commands, setupTrouble: trouble })
+    const sharedDependencies = prepared?.confinement.mounts?.some(({ writable }) => !writable)
+    const brief = renderBrief(order, { ...exchange, commands, setupTrouble: trouble, sharedDependencies })
     yield* (yield* LocalStore).write(runFile(id, "brief.md"), brief)
     yield* onDisk(() => {
       mkdirSync(exchange.folder, { recursive: true })
@@ -105,9 +100,9 @@ export const recordRun = (
     const said = spoke && (inFile === null || inFile.verb === "working") ? statusInMessage(answer) : inFile
     const report = redact((yield* onDisk(() => writtenReport(exchange))) || answer.trim())
     const reportRef = report === "" ? null : runFile(order.dispatch.id, "report.md")
-    if (reportRef !== null) yield* store.write(reportRef, `${report}\n`)
     const ended = { ...withOwnWord(outcome, said && { ...said, note: redact(said.note) }), reportRef }
-    yield* store.write(endedRef(order), JSON.stringify(ended))
+    yield* storeEnded(order, ended)
+    if (reportRef !== null) yield* store.write(reportRef, `${report}\n`)
     yield* Effect.ignore(onDisk(() => removeTree(exchange.folder)))
     return ended
   })
@@ -132,6 +127,7 @@ const dispatch = (
     const { id, start, base } = order.dispatch
     const workspace = yield* (yield* Workspaces).acquire({ commit: start, purpose: "agent", heldFor: id })
     const setup = yield* setUp(base, workspace)
+    yield* storeEnded(order, null)
     yield* started
     const settle = (run: AgentRun): Step<Delivery> =>
       Effect.flatMap(recordRun(order, run), (ended) => deliver(order, ended, workspace, run === CUT_OFF ? {} : setup))
@@ -143,11 +139,22 @@ const dispatch = (
     )
   })
 
+/** How a run that we lost sight of had ended. Its report may not have been stored yet. */
+const recall = (order: Order): Step<Ended> =>
+  Effect.gen(function* () {
+    const stored = yield* storedEnded(order)
+    if (Option.isNone(stored)) return yield* recordRun(order, CUT_OFF)
+    const { reportRef, ...outcome } = stored.value
+    if (reportRef === null || (yield* (yield* LocalStore).read(reportRef)) !== null) return stored.value
+    const ended = yield* recordRun(order, { ...outcome, answer: "" })
+    const lost = order.deliverable === "report" && ended.reportRef === null
+    return lost ? yield* recordRun(order, { ...CUT_OFF, usage: outcome.usage }) : ended
+  })
+
 const recover = (order: Order): Effect.Effect<Delivery, Unavailable, Needs | Scope.Scope> =>
   Effect.gen(function* () {
     const { id, base } = order.dispatch
-    const stored = S.decodeUnknownOption(S.parseJson(Ended))(yield* (yield* LocalStore).read(endedRef(order)))
-    const ended = Option.isSome(stored) ? stored.value : yield* recordRun(order, CUT_OFF)
+    const ended = yield* recall(order)
     const captured = yield* (yield* Repository).resolve(captureRef(id))
     const workspace = yield* (yield* Workspaces).abandoned(id)
     if (captured !== null || workspace === null) return { ...ended, commit: captured }
