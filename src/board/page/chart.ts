@@ -76,7 +76,7 @@ export const drawChart = (canvas: HTMLCanvasElement, figure: Figure): { readonly
     border: { color: color("line") },
     grid: { display: false },
     ticks: upright
-      ? { maxTicksLimit: 7, maxRotation: 0 }
+      ? { maxRotation: 0, autoSkipPadding: 24 }
       : {
           autoSkip: false,
           callback: (row: number | string) => labelLines(labels[Number(row)] ?? "", canvas.clientWidth),
