@@ -67,6 +67,15 @@ describe("school exam", () => {
     expect(repo.git("for-each-ref", "refs/school/exam")).toBe("")
   }, 300_000)
 
+  it("does not blame the history for tests that cannot run", async () => {
+    const repo = repoWithHistory(1)
+    repo.configure({ sandbox: "off", verify: { commands: ["echo no compiler; exit 1"] } })
+    expect(await repo.school(["exam", "build"])).toMatchObject({
+      code: 3,
+      stderr: expect.stringMatching(/needs the tests of main to run[^]*no compiler/),
+    })
+  })
+
   it("says so when there is too little history", async () => {
     const repo = makeRepo()
     repo.configure({ sandbox: "off" })

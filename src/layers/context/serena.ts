@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as S from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import manifest from "../../../package.json" with { type: "json" }
+import manifest from "school-core/package.json" with { type: "json" }
 import { describeCause, Unavailable } from "../../services/errors.ts"
 import { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"

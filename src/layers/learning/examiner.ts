@@ -6,11 +6,12 @@ import type { Order } from "../../domain/dispatch.ts"
 import { classifierFor } from "../../domain/learning/classes.ts"
 import type { Mark } from "../../domain/learning/exam.ts"
 import { plural } from "../../domain/text.ts"
+import { runBaseline } from "../../pipeline/gate/baseline.ts"
 import { gradeHidden, hiddenTests } from "../../pipeline/gate/hidden-tests.ts"
 import type { Runs } from "../../pipeline/gate/runner.ts"
 import type { Agents } from "../../services/agents.ts"
-import { Unavailable } from "../../services/errors.ts"
-import { Examiner, type Sitting } from "../../services/examiner.ts"
+import { type BadInput, Unavailable } from "../../services/errors.ts"
+import { Examiner, type History, type Sitting } from "../../services/examiner.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
@@ -23,6 +24,28 @@ import { mineHistory } from "./history.ts"
 import { sealedWorkspace } from "./sealed.ts"
 
 type Needs = Base | Runs | Agents | Repository | Sandbox
+
+/** Tests that do not run would pass for a history with no tasks, so the tip's are run first. */
+const history = (depth: number): Effect.Effect<History, BadInput | Unavailable, Needs> =>
+  Effect.gen(function* () {
+    const { verify } = (yield* Project).config
+    const tip = yield* (yield* Repository).tip
+    const { read, commits } = yield* mineHistory(tip.commit, depth, classifierFor(verify.classes))
+    if (commits.length === 0) return { read, commits }
+    yield* (yield* Sandbox).check
+    const { state, summary, failures } = yield* runBaseline(tip.commit, verify)
+    if (state === "unrunnable" || state === "unreadable") {
+      const [first] = failures
+      return yield* new Unavailable({
+        service: "exam",
+        problem: [`An exam needs the tests of ${tip.branch} to run. ${summary}`, first?.summary, first?.excerpt]
+          .filter(Boolean)
+          .join("\n"),
+        fix: "Mend them, or the `verify` settings in .school/config.yaml, and run the command again.",
+      })
+    }
+    return { read, commits: commits.map(({ commit, base, title, body }) => ({ commit, base, title, body })) }
+  })
 
 const orderFor = ({ task: { base }, agent, ...briefing }: Sitting): Order => ({
   ...briefing,
@@ -88,18 +111,9 @@ export const ExaminerLive: Layer.Layer<Examiner, never, Needs> = Layer.effect(
   Effect.gen(function* () {
     const provided = Effect.provide(yield* Effect.context<Needs>())
     const { verify } = (yield* Project).config
-    const repository = yield* Repository
     const { check } = yield* Sandbox
     return {
-      history: (depth) =>
-        Effect.gen(function* () {
-          const { read, commits } = yield* mineHistory(
-            (yield* repository.tip).commit,
-            depth,
-            classifierFor(verify.classes),
-          )
-          return { read, commits: commits.map(({ commit, base, title, body }) => ({ commit, base, title, body })) }
-        }).pipe(provided),
+      history: (depth) => provided(history(depth)),
       examine: ({ base, commit }) =>
         Effect.zipRight(check, hiddenTests(base, commit, verify)).pipe(
           Effect.map((hidden) => hidden?.failToPass.length ?? 0),

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { FileClass } from "../../domain/gate/paths.ts"
 import { bounded } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
-import type { PastCommit } from "../../services/examiner.ts"
+import type { History, PastCommit } from "../../services/examiner.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
 
@@ -11,17 +11,12 @@ const MAX_FILES = 20
 const MAX_TITLE_CHARS = 300
 const MAX_BODY_CHARS = 8000
 
-export interface History {
-  readonly read: number
-  readonly commits: ReadonlyArray<PastCommit & { readonly paths: ReadonlyArray<string> }>
-}
-
 /** Of the last `depth` commits that are not merges, those that change both source and tests. */
 export const mineHistory = (
   tip: string,
   depth: number,
   classOf: (path: string) => FileClass,
-): Effect.Effect<History, Unavailable, Git | Project> =>
+): Effect.Effect<History<PastCommit & { readonly paths: ReadonlyArray<string> }>, Unavailable, Git | Project> =>
   Effect.gen(function* () {
     const git = yield* Git
     const { redact } = yield* Project

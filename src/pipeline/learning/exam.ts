@@ -77,7 +77,7 @@ export const buildExam = ({
         fix:
           read === depth
             ? "Look further back with --commits."
-            : "If this clone is shallow, run `git fetch --unshallow`. If the tests did not run, check them with `school verify`.",
+            : "If this clone is shallow, run `git fetch --unshallow`. Otherwise build it when the history has grown.",
       })
     }
     return {
