@@ -179,7 +179,15 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN] } = {}
 
   return {
     env: { GITHUB_API_URL: url, GITHUB_REPOSITORY: "acme/app", GITHUB_TOKEN: tokens[0] },
-    ...{ file, find, label, unlabel, say, pulls, checks, statuses, logs },
+    file,
+    find,
+    label,
+    unlabel,
+    say,
+    pulls,
+    checks,
+    statuses,
+    logs,
     commentsOn: (number) => on(comments, number),
     labelsOf: (number) => find(number).labels.map(({ name }) => name),
     /** Moves GitHub's clock. */

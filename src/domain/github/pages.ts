@@ -9,6 +9,8 @@ const TITLE_LIMIT = 256
 // Together these stay under GitHub's limit for a body.
 const LIMITS = { summary: 20_000, evidence: 30_000, template: 10_000, account: 15_000, report: 50_000 }
 
+const REPORT_ELSEWHERE = "The report stayed on the runner that wrote it. Reply `/fix write it again` for a new one."
+
 export const isStatusComment = (body: string): boolean => body.startsWith(STATUS_MARK)
 
 /** Tells this route's pull request from one that an earlier route opened on the same branch. */
@@ -39,7 +41,7 @@ export const statusComment = (route: Route, pull: number | null, report: string 
     route.classified.deliverable !== "report"
       ? undefined
       : report === null
-        ? regionIn(before, "report")
+        ? (regionIn(before, "report") ?? (route.state === "accepted" ? REPORT_ELSEWHERE : undefined))
         : region("report", fitted(`### Report\n\n${prose(report)}`, LIMITS.report))
   return shown === undefined
     ? `${STATUS_MARK}\n${fitted(region("account", account), LIMITS.account + LIMITS.report)}`

@@ -26,7 +26,8 @@ const judgeRow = (round: Round, role: "cto" | "coo"): ReadonlyArray<string> => {
 
 const checksTable = (round: Round): string => {
   const { gate, sensor, waived } = round
-  const answer = `${gate?.project_gate ?? "not_run"}${waived ? ", waived by a person" : ""}`
+  const person = waived ? ", waived by a person" : gate?.needs_human ? ", needs a person" : ""
+  const answer = `${gate?.project_gate ?? "not_run"}${person}`
   return table(
     ["Check", "Result", "Detail"],
     [

@@ -1,5 +1,7 @@
 import { verdictOf } from "../acceptance.ts"
 import { currentRound, reasonOf, type Route } from "../route/route.ts"
+import { usageIn } from "../route/spend.ts"
+import { costLine } from "../story/words.ts"
 import { bounded, oneLine, plural } from "../text.ts"
 import { statusOf } from "./status.ts"
 
@@ -45,7 +47,7 @@ export const questionLetter = (route: Route, token: string): Letter => {
   }
 }
 
-export const digestLetter = (day: string, routes: ReadonlyArray<Route>, usd: number): Letter => {
+export const digestLetter = (day: string, routes: ReadonlyArray<Route>): Letter => {
   const groups = new Map<string, Array<string>>(
     ["Needs your decision", "Accepted", "Failed", "Done", "In progress"].map((headline) => [headline, []]),
   )
@@ -60,6 +62,6 @@ export const digestLetter = (day: string, routes: ReadonlyArray<Route>, usd: num
   )
   return {
     subject: `[school] Digest for ${day}: ${plural(routes.length, "issue")}`,
-    text: [...sections, `These issues have cost $${usd.toFixed(2)} so far, where a price was reported.`].join("\n"),
+    text: [...sections, `Their cost so far: ${costLine(usageIn(routes.flatMap(({ events }) => events)))}.`].join("\n"),
   }
 }

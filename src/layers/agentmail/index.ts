@@ -4,7 +4,6 @@ import * as S from "effect/Schema"
 import { scrub } from "../../domain/state/scrub.ts"
 import type { Decision } from "../../domain/route/events.ts"
 import type { Route } from "../../domain/route/route.ts"
-import { usageIn } from "../../domain/route/spend.ts"
 import { dayOf, latestByIssue } from "../../domain/route/summary.ts"
 import { decisionIn, isRecorded } from "../../domain/tracker/commands.ts"
 import { addressOf, digestLetter, questionLetter } from "../../domain/tracker/mail.ts"
@@ -57,11 +56,10 @@ const digest = (mail: MailConfig): Step<void> =>
     )
     if (news.length === 0) return
     const routes = scrub(yield* journal.read(news.map(({ bead }) => bead)), (yield* Project).redact)
-    const usd = usageIn(routes.flatMap(({ events }) => events)).usd ?? 0
     const inbox = yield* openInbox(mail)
     // Several repositories may share an inbox.
     const key = inbox.sign("digest", routes[0]?.opened.repository ?? (yield* Project).root, dayOf(at))
-    yield* inbox.sendOnce(key, digestLetter(dayOf(at), routes, usd))
+    yield* inbox.sendOnce(key, digestLetter(dayOf(at), routes))
     yield* documents.put(DIGEST_MARK, { at })
   })
 

@@ -7,6 +7,7 @@ import { EditHistory, type GitHubIssue, IssueEvent } from "../../domain/github/r
 import { bodyAt, labelling, REVISIONS_KEPT, titleAt, withoutComments } from "../../domain/github/strangers.ts"
 import type { Issue, RefusedIssue } from "../../domain/issue.ts"
 import { isTerminal } from "../../domain/route/states.ts"
+import { scrub } from "../../domain/state/scrub.ts"
 import { notBefore } from "../../domain/tracker/commands.ts"
 import { discussed, fieldsIn } from "../../domain/tracker/fields.ts"
 import { isStatusLabel } from "../../domain/tracker/status.ts"
@@ -96,14 +97,15 @@ export const ready = (
         writers.has(issue.user.login) ? Effect.succeed(Either.right(issueOf(issue))) : vouchedFor(issue),
       ),
     )
-    return { issues, refused }
+    return { issues: scrub(issues, session.withoutToken), refused }
   })
 
 export const withDiscussion = (issue: Issue): Effect.Effect<Issue, Refusal, Session> =>
   Effect.gen(function* () {
     const session = yield* Session
     const comments = yield* session.comments(issue.id)
-    return discussed(issue, discussionIn(comments, yield* session.writersAmong(comments.map(({ user }) => user))))
+    const writers = yield* session.writersAmong(comments.map(({ user }) => user))
+    return discussed(issue, scrub(discussionIn(comments, writers), session.withoutToken))
   })
 
 export const isDone = (id: string): Effect.Effect<boolean, Refusal, Session> =>

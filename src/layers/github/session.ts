@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type { Writers } from "../../domain/github/conversation.ts"
 import { type Account, Comment, GitHubIssue, Permission } from "../../domain/github/resources.ts"
+import { secretValues } from "../../domain/redaction.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
 import type { Documents } from "../../services/journal.ts"
@@ -20,6 +21,8 @@ export class Session extends Context.Tag("school-core/GitHubSession")<
   {
     readonly api: Api
     readonly cache: Cache
+    /** An agent gets an issue as it was typed, but for our own token, should someone have pasted it there. */
+    readonly withoutToken: (text: string) => string
     readonly writersAmong: (accounts: ReadonlyArray<Account>) => Effect.Effect<Writers, Refusal>
     /** The open issues with our label, oldest first, by id. */
     readonly labelled: Effect.Effect<ReadonlyMap<string, GitHubIssue>, Refusal>
@@ -50,10 +53,12 @@ export const openSession: Effect.Effect<Session["Type"], Unavailable, Documents 
           Effect.map((answer) => /^(?:admin|maintain|write|push)$/.test(answer?.permission ?? "")),
         ),
     })
+    const secrets = secretValues({ GITHUB_TOKEN: found.token })
     const query = { state: "open", labels: config.github.label, sort: "created", direction: "asc" }
     return {
       api,
       cache,
+      withoutToken: (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
       writersAmong: (accounts) => {
         const people = accounts.filter(({ login, type }) => login !== "" && type !== "Bot").map(({ login }) => login)
         return Effect.filter(new Set(people), (login) => access.get(login)).pipe(

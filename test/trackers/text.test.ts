@@ -1,0 +1,100 @@
+import * as fc from "effect/FastCheck"
+import { expect, test } from "vitest"
+import { pullTitle } from "../../src/domain/github/pages.ts"
+import { withoutComments } from "../../src/domain/github/strangers.ts"
+import { codeBlock, defuse, fitted, inline, prose } from "../../src/domain/markdown.ts"
+import { commandIn } from "../../src/domain/tracker/commands.ts"
+import { discussed, fieldsIn } from "../../src/domain/tracker/fields.ts"
+import { routeOf } from "../support/trackers.ts"
+
+test.each([
+  "Fixes #3",
+  "CLOSED: acme/app#3",
+  "resolve GH-3",
+  "**fix** #3",
+  "closes\nhttps://x.example/issues/3",
+  "(@acme/team)",
+])("%j looks the same, and no longer acts", (text) => {
+  expect(defuse(text)).not.toBe(text)
+  expect(defuse(text).replaceAll("\u2060", "")).toBe(text)
+  expect(defuse(defuse(text))).toBe(defuse(text))
+})
+
+test.each(["Fix the parser, as in #3", "ada@example.com", "日本語 👩‍💻"])("%j is left alone", (text) => {
+  expect(defuse(text)).toBe(text)
+})
+
+test("a cut closes the fence that it falls in, so that the notice shows", () => {
+  const cut = fitted(codeBlock("```\n".repeat(1000)), 1000)
+  expect(cut.length).toBeLessThanOrEqual(1000)
+  expect(cut).toMatch(/\n````\n\n\*\*Cut to fit/)
+})
+
+test.each([
+  ["Depends on #3, #4 and #5.", ["3", "4", "5"]],
+  ["- **Blocked by:** #7", ["7"]],
+  ["---\ndepends_on: [1, 2]\n---", ["1", "2"]],
+  ["Depends on 3 parsers\nDepends on other/repo#3\nIt depends on #9", []],
+])("the dependencies of %j are %j", (body, dependsOn) => {
+  expect(fieldsIn(body).dependsOn).toEqual(dependsOn)
+})
+
+test("fields are read in any letter case, and only with a colon", () => {
+  expect(fieldsIn("**Plan ID:** `p-1`\nDifficulty: Hard\nPlan unit tests first")).toMatchObject({
+    planId: "p-1",
+    difficulty: "hard",
+    planUnit: undefined,
+  })
+})
+
+test("a long discussion keeps its newest comments, and says what it left out", () => {
+  const remarks = ["a", "b", "c"].map((by) => ({ id: by, by, at: "", text: by.repeat(40_000) }))
+  const { body } = discussed({ id: "1", title: "", body: "Text", labels: [], dependsOn: [] }, remarks)
+  expect(body).toMatch(/^Text\n\n\(1 earlier.*Comment by b.*Comment by c/s)
+})
+
+test("hidden comments go, and those shown as code stay", () => {
+  expect(withoutComments("a<!-- x\n-->b `<!-- y -->`\n```html\n<!-- z -->\n```\n<!-- open")).toBe(
+    "ab `<!-- y -->`\n```html\n<!-- z -->\n```\n",
+  )
+})
+
+test("a pull request takes a conventional commit's title, within GitHub's limit", () => {
+  expect(pullTitle(routeOf("1"), "fix(list): handle empty")).toBe("fix(list): handle empty")
+  expect(pullTitle(routeOf("1"), `fix: ${"x".repeat(300)}`)).toHaveLength(256)
+})
+
+const READERS = [defuse, inline, prose, codeBlock, withoutComments, fieldsIn, commandIn]
+
+test("no text is taken for a command unless it opens with one, and none breaks a reader", () => {
+  const pieces = fc.constantFrom(
+    "/fix",
+    "/approve",
+    "/approved",
+    " ",
+    "\n",
+    ">",
+    "`",
+    "depends on",
+    "#1",
+    ":",
+    "<!--",
+    "\ud800",
+  )
+  fc.assert(
+    fc.property(fc.array(pieces), (parts) => {
+      const text = parts.join("")
+      for (const read of READERS) read(text)
+      expect(commandIn(text) !== null).toBe(/^\s*\/(?:fix|approve):?(?:\s|$)/.test(text))
+    }),
+    { seed: 1, numRuns: 500 },
+  )
+})
+
+// A reader that is quadratic would run into the time limit here.
+test.each(["a", " ", "`", "`a", "\n", "fix ", "@", "<!--", "```\n", "1", "depends on 1 1 1 1 1 1 1 1 1 1 1 1 1 1 x"])(
+  "300 KB of %j are read",
+  (piece) => {
+    for (const read of READERS) expect(() => read(piece.repeat(3e5 / piece.length))).not.toThrow()
+  },
+)
