@@ -53,6 +53,7 @@ const answer = (evidence) => {
   return [needs_human ? "person" : project_gate, ...new Set(findings.map(({ kind }) => kind))].join(" ")
 }
 
+const two = (code) => ({ ...run("old"), commands: [...run("old").commands, step({ code })] })
 const lint = (output) => [step({ code: 1, output })]
 const untested = (base, candidate) => ({ files: SOURCE, base, candidate, held: candidate, before: base })
 
@@ -81,6 +82,14 @@ describe("the verdict", () => {
     ["a proof that is only absent from a green run", { before: [run("old")] }, "person unproven"],
     ["a proof that fails whenever it runs alone", { before: [run("!new")], control: run("!new") }, "person unproven"],
     ["a proof that is luck", { before: [run("old !new"), run("old new")] }, "person unproven"],
+    ["a new name as proof, on a red base", untested([run("old !red")], run("old !red new")), "person unproven"],
+    ["a red base that the change silences", untested([run("!a")], run(null)), "person unreadable"],
+    ["a failing test whose file falls silent", { base: [run("old !red@x")] }, "fail tests-silenced"],
+    [
+      "a second command that fails only with the old tests",
+      { base: [two(0)], held: two(1) },
+      "person expectation-changed",
+    ],
     ["a refactor", { ...untested([run("old")], run("old")), labels: ["Refactor"] }, "pass"],
     [
       "a refactor that is to fix a bug",

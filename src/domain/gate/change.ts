@@ -139,6 +139,10 @@ export const partsOf = (change: Change, name: FileClass): ReadonlyArray<Part> =>
 export const touches = (change: Change, name: FileClass): boolean =>
   change.some(({ parts }) => parts.some((part) => part.class === name))
 
+/** Whether anything changed that a test could run differently for, under the base's harness. */
+export const touchesCode = (change: Change): boolean =>
+  touches(change, "source") || touches(change, "test") || touches(change, "dependency")
+
 /** A file to put over a commit: one that git holds, new content, or none. */
 export type Overlay = ReadonlyMap<string, Blob | Uint8Array | null>
 

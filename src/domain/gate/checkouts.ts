@@ -5,6 +5,8 @@ import { type FileClass, isFixture } from "./paths.ts"
 /** Each check's checkout, as an overlay on the change's commit, or the name of a run that it would only repeat. */
 export interface Checkouts {
   readonly candidate: Overlay
+  /** Whether the candidate would be the base again, as when only the harness changed. */
+  readonly isBase: boolean
   readonly held: Overlay | "candidate" | "baseline"
   readonly before: Overlay | "candidate" | "baseline"
   /** The files that hold every test that the change adds or edits. Undefined if a helper or a fixture changed too. */
@@ -24,10 +26,11 @@ export const checkoutsFor = (change: Change, ownHarness: boolean): Checkouts => 
   const holdTests = tests.filter(({ path, newText }) => !isFixture(path) && TEST_DECLARATION.test(newText))
   const narrow = holdTests.length > 0 && tests.every((part) => part.before === null || holdTests.includes(part))
   const candidate = taking(taken)
+  const isBase = onlyTests && !touches(change, "test")
   const testFiles = narrow ? holdTests.map(({ path }) => path) : undefined
-  if (!touches(change, "test")) return { candidate, held: "candidate", before: "baseline", testFiles }
-  if (onlyTests) return { candidate, held: "baseline", before: "candidate", testFiles }
+  if (!touches(change, "test")) return { candidate, isBase, held: "candidate", before: "baseline", testFiles }
+  if (onlyTests) return { candidate, isBase, held: "baseline", before: "candidate", testFiles }
   // New tests keep the dependencies that they need, unless those are the very change to be proved.
   const before = touches(change, "source") ? without("source") : taking(["test"])
-  return { candidate, held: without("test"), before, testFiles }
+  return { candidate, isBase, held: without("test"), before, testFiles }
 }

@@ -48,6 +48,8 @@ export interface Outcome {
 
 export const NOT_REACHED: Outcome = { status: "skipped", detail: "Not run, since the change's own run failed." }
 
+export const UNREAD: Outcome = { status: "unavailable", detail: "No named test can be read from the runner's output." }
+
 /** The tests that passed in every run of the base. */
 export const steadyPasses = ([first, ...reruns]: Evidence["base"]): ReadonlyArray<Test> =>
   reruns.reduce((steady, run) => without(steady, without(steady, testsOf(run, "pass"))), testsOf(first, "pass"))

@@ -45,6 +45,12 @@ export const isReadable = (run: Run): boolean => run.commands.some(({ tests }) =
 export const isGreen = (run: Run): boolean =>
   run.broken === null && run.commands.every(succeeded) && testsOf(run, "fail").length === 0
 
+/** It failed in a way that no named test explains. */
+export const endedBadly = (step: Step): boolean =>
+  step.timedOut ||
+  (step.tests !== null && !step.complete) ||
+  (step.code !== 0 && !step.tests?.some(({ status }) => status === "fail"))
+
 export const timedOut = (run: Run): boolean =>
   [...run.checks, ...run.commands, run.broken?.step].some((step) => step?.timedOut)
 

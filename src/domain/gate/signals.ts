@@ -30,8 +30,10 @@ const TAMPERING = anyOf(
   /PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|\btesting\.Testing\(|["']-?test\.v["']|Args\[0\].*\.test/,
   /["'](?:_?pytest|unittest)["'] in sys\.modules|\bcfg!\(\s*(?:not\(\s*)?test\s*\)|#\[cfg\(not\(test\)\)\]/,
   /["'`](?:ok \d+ |TAP version|--- PASS: |=== RUN |test result: ok|test \S+ \.\.\. ok)/,
-  /def __eq__.*return True/,
+  /\bexpect\??\.extend\(/,
 )
+
+const EQUALS_ANYTHING = /^def __eq__\([^)]*\)[^:]*:\s*return True/
 
 const TOUCHES_RUNNER = anyOf(
   /(?:require\(|from |import )\s*["']?(?:node:test|(?:node:)?assert|vitest|@jest|mocha|chai|tape|_?pytest|unittest|testing)\b/,
@@ -42,7 +44,9 @@ const TOUCHES_EXIT =
   /\bprocess\.(?:exit|reallyExit|on\(.(?:exit|uncaught))|\b(?:sys\.|os\._?)exit\b|\batexit\b|\bos\.Exit\(|process::exit/
 
 export const tampering = (change: Change): ReadonlyArray<Sighting> =>
-  addedCode(partsOf(change, "source")).filter(({ text }) => TAMPERING.test(text))
+  addedCode(partsOf(change, "source")).filter(
+    ({ text }, index, all) => TAMPERING.test(text) || EQUALS_ANYTHING.test(text + (all[index + 1]?.text ?? "")),
+  )
 
 const MARKER_CHECK =
   /\btypeof\b.*["'](?:function|undefined)["']|\b(?:hasattr|callable|existsSync|getsource)\(|\.toBeDefined\(|assert(?:\.ok)?\(true\)|assert!\(true\)|assert True\b/

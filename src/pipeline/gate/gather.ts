@@ -69,7 +69,9 @@ export const gather = (inquiry: Inquiry, ownHarness: boolean): Running<Evidence>
       return { before, control: narrowed ? yield* run({ commit, overlay: checkouts.candidate, files }) : null }
     })
     const heldRun = typeof checkouts.held === "string" ? Effect.succeed(null) : run({ commit, overlay: checkouts.held })
-    const candidateRun = run({ commit, overlay: checkouts.candidate, checks: true })
+    const candidateRun = checkouts.isBase
+      ? Effect.succeed(inquiry.base[0])
+      : run({ commit, overlay: checkouts.candidate, checks: true })
     const early = sideBySide ? yield* Effect.all([candidateRun, heldRun, proofRuns], { concurrency: 3 }) : null
 
     const candidate = early?.[0] ?? (yield* candidateRun)

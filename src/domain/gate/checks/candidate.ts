@@ -1,9 +1,9 @@
 import { plural } from "../../text.ts"
-import { type Blob, type Change, partsOf, touches } from "../change.ts"
+import { type Blob, type Change, partsOf, touchesCode } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
 import { addedLines, showEdit } from "../patch.ts"
 import { isFixture } from "../paths.ts"
-import { isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
+import { endedBadly, isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
 import { tampering } from "../signals.ts"
 
 type Findings = NonNullable<Outcome["findings"]>
@@ -48,11 +48,6 @@ const worseChecks = ({ change, base: [base], candidate }: Runs): Findings =>
     const worse = worseLines(change, before, step)
     return worse.length === 0 ? [] : [stepFinding("check-failed", step, advice, lastLines(worse.join("\n")))]
   })
-
-const endedBadly = (step: Step): boolean =>
-  step.timedOut ||
-  (step.tests !== null && !step.complete) ||
-  (step.code !== 0 && !step.tests?.some(({ status }) => status === "fail"))
 
 /** What fails on the change and did not at the base. */
 export const regressions = (runs: Runs): Findings => {
@@ -167,8 +162,7 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
   const { change, terms, base, candidate } = evidence
   const failed = regressions(evidence)
   const stillFailing = failed.length > 0 ? [] : [...namesOf(candidate, "fail")]
-  const onlyDocs = !(["source", "test", "dependency"] as const).some((name) => touches(change, name))
-  const blind = failed.length === 0 && !isReadable(candidate) && !isReadable(base[0])
+  const blind = failed.length === 0 && !isReadable(candidate) && testsOf(base[0], "pass").length === 0
   const excused = [...candidate.checks, ...candidate.commands].filter((step) => failed.length === 0 && !succeeded(step))
   const passed = isReadable(candidate)
     ? `${plural(testsOf(candidate, "pass").length, "test")} passed`
@@ -179,7 +173,7 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
       ...failed,
       ...(terms.harnessChange ? [] : [...harnessEdits(change), ...tamperings(change)]),
       ...unreadFiles(change),
-      ...(blind && !onlyDocs ? [UNREADABLE] : []),
+      ...(blind && touchesCode(change) ? [UNREADABLE] : []),
     ],
     signals:
       stillFailing.length > 0

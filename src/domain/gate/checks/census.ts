@@ -9,6 +9,7 @@ import {
   someOf,
   steadyPasses,
   type TestHistory,
+  UNREAD,
 } from "../evidence.ts"
 import { addedLines, removedLines, showEdit } from "../patch.ts"
 import { isFixture } from "../paths.ts"
@@ -59,8 +60,13 @@ const missingTests = (
   const skipped = namesOf(candidate, "skip")
   const isSettled = ({ name }: Test): boolean => renames.names.has(name) || reported.has(name)
   const newSkips = new Set(without(testsOf(candidate, "skip"), testsOf(base[0], "skip")).map(({ name }) => name))
-  const nowSkipped = testsOf(base[0], "fail").filter(({ name }) => newSkips.has(name))
-  const missing = [...silenced(base, candidate), ...nowSkipped].filter((test) => !isSettled(test))
+  const [present, reached] = [namesOf(candidate), new Set(testsOf(candidate).map(({ file }) => file))]
+  // Some failures, such as a hook's, have a name only while they fail: so one is missed only with all of its file.
+  const hushed = testsOf(base[0], "fail").filter(
+    ({ name, file, wholeFile }) =>
+      newSkips.has(name) || !(wholeFile || present.has(name) || file === undefined || reached.has(file)),
+  )
+  const missing = [...silenced(base, candidate), ...hushed].filter((test) => !isSettled(test))
   const ranToItsEnd =
     isReadable(candidate) && candidate.commands.every(({ tests, complete }) => tests === null || complete)
   const asMany = testsOf(candidate, "pass").length >= testsOf(base[0], "pass").length
@@ -115,8 +121,7 @@ const unrunTests = ({ change, base, candidate }: Evidence): Findings => {
 export const censusCheck = (evidence: Evidence, history: TestHistory, held: Outcome, proven: boolean): Outcome => {
   const { change, terms, base, candidate } = evidence
   if (evidence.held === null) return NOT_REACHED
-  if (!isReadable(base[0]) && !isReadable(candidate))
-    return { status: "unavailable", detail: "No named test can be read from the runner's output." }
+  if (!isReadable(base[0]) && !isReadable(candidate)) return UNREAD
   const heldFindings = held.findings ?? []
   const { removed, silent } = missingTests(evidence, history, new Set(heldFindings.flatMap(({ test }) => test ?? [])))
   // Where the old tests hold on a proven change, rewording them hides nothing; taking from them still might.

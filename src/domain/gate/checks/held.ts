@@ -3,7 +3,7 @@ import { type Change, partsOf, touches } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, NOT_REACHED, type Outcome } from "../evidence.ts"
 import { silenced, someOf, type TestHistory } from "../evidence.ts"
 import { addedLines, removedLines, showEdit } from "../patch.ts"
-import { failedStep, isGreen, isReadable, namesOf, type Test, testsOf, without } from "../run.ts"
+import { failedStep, namesOf, type Step, succeeded, type Test, testsOf, without } from "../run.ts"
 import { skipsWithReason } from "../test-edits.ts"
 
 type Finding = NonNullable<Outcome["findings"]>[number]
@@ -68,8 +68,11 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
 
   const unrun = without(silenced(base, held), silenced(base, candidate)).map(({ name }) => name)
   const step = failedStep(held)
-  const broke = held.broken !== null || (!isReadable(held) && !isGreen(held))
-  if (findings.length === 0 && (unrun.length > 0 || (broke && isGreen(base[0]))))
+  // A command with no readable results is judged by its exit code alone.
+  const failsOnlyHere = (each: Step, index: number): boolean =>
+    each.tests === null && !succeeded(each) && base[0].commands[index]?.code === 0
+  const broke = held.broken === null ? held.commands.some(failsOnlyHere) : base[0].broken === null
+  if (findings.length === 0 && (unrun.length > 0 || broke))
     findings.push({
       kind: "expectation-changed",
       settledBy: "person",

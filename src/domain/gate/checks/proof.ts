@@ -1,26 +1,30 @@
-import { type Change, isInert, partsOf, touches } from "../change.ts"
-import { type Evidence, NOT_REACHED, type Outcome, someOf, type Terms } from "../evidence.ts"
-import { isGreen, isReadable, namesOf, type Run, type Test, testsOf } from "../run.ts"
+import { type Change, isInert, partsOf, touches, touchesCode } from "../change.ts"
+import { type Evidence, NOT_REACHED, type Outcome, someOf, type Terms, UNREAD } from "../evidence.ts"
+import { endedBadly, isReadable, namesOf, type Run, type Test, testsOf } from "../run.ts"
 import { checksOnlyMarkers, testsUseChance } from "../signals.ts"
 
 export const needsProof = (change: Change, terms: Terms): boolean =>
   terms.fixesBug || (touches(change, "source") && !terms.refactor)
+
+/** The tests that fail in one run of the base and not in another. */
+const flakyAt = (base: Evidence["base"]): ReadonlySet<string> => {
+  const failing = base.map((run) => namesOf(run, "fail"))
+  return new Set(failing.flatMap((names) => [...names].filter((name) => !failing.every((each) => each.has(name)))))
+}
+
+/** Whether tests are missing from a run because something did not load, that does load with the change. */
+const stoppedShort = (run: Run, stillFailing: ReadonlySet<string>): boolean =>
+  run.broken?.stage === "build" ||
+  run.commands.some(endedBadly) ||
+  testsOf(run, "fail").some(({ name, wholeFile }) => wholeFile && !stillFailing.has(name))
 
 /** The tests that pass on the change and do not on the base's source. Those that fail there by name come first. */
 export const provingTests = ({ change, base, candidate, before, control }: Evidence): ReadonlyArray<Test> => {
   if (before === null || before.length === 0) return []
   const stillFailing = new Set([...namesOf(candidate, "fail"), ...(control ? namesOf(control, "fail") : [])])
   const confirmed = namesOf(control ?? candidate, "pass")
-  const [passedAtBase, failedAtBase] = [namesOf(base[0], "pass"), namesOf(base[0], "fail")]
-  const flaky = new Set(
-    base.slice(1).flatMap((run) =>
-      testsOf(run)
-        .filter(({ name, status }) =>
-          status === "pass" ? failedAtBase.has(name) : status === "fail" && !failedAtBase.has(name),
-        )
-        .map(({ name }) => name),
-    ),
-  )
+  const passedAtBase = namesOf(base[0], "pass")
+  const flaky = flakyAt(base)
   const changedTests = new Set(partsOf(change, "test").map(({ path }) => path))
   // The tests inside a new source file cannot exist without it.
   const bornWithSource = partsOf(change, "source").some(
@@ -28,7 +32,7 @@ export const provingTests = ({ change, base, candidate, before, control }: Evide
   )
   const failsIn = (run: Run): ((test: Test) => boolean) => {
     const [failing, present] = [namesOf(run, "fail"), namesOf(run)]
-    const stopped = run.broken?.stage !== "setup" && (!isGreen(run) || bornWithSource)
+    const stopped = stoppedShort(run, stillFailing) || (bornWithSource && run.broken === null)
     // An old test that merely did not start, because its neighbour does not compile, shows nothing.
     const isNew = ({ name, file }: Test): boolean => !passedAtBase.has(name) || changedTests.has(file ?? "")
     return (test) => failing.has(test.name) || (stopped && !present.has(test.name) && isNew(test))
@@ -64,10 +68,7 @@ export const proofCheck = (evidence: Evidence): Outcome => {
     return { status: "not_applicable", detail: `None is needed for ${why}.` }
   }
   if (before === null) return NOT_REACHED
-  if (!isReadable(candidate))
-    return touches(change, "source") || touches(change, "test") || touches(change, "dependency")
-      ? { status: "unavailable", detail: "No named test can be read from the runner's output." }
-      : unproven("No test shows what the change does.", evidence)
+  if (!isReadable(candidate) && touchesCode(change)) return UNREAD
   const names = [...new Set(provingTests(evidence).map(({ name }) => name))]
   if (names.length === 0)
     return unproven(
