@@ -15,7 +15,7 @@ describe("outages", () => {
   test("a usage limit stops the cycle, uses no attempt, moves no score, and is waited out", async () => {
     const limit = { ending: "outage", note: "usage limit", retry_at: "2030-01-01T05:00:00.000Z", commit: null }
     const school = memorySchool(ids(3), { agent: inTurn(limit, {}), config: { concurrency: 1 } })
-    expect(await school.cycle()).toMatchObject({ stopped: "scripted is out: usage limit", retryAt: limit.retry_at })
+    expect(await school.cycle()).toMatchObject({ stopped: "outage: usage limit", retryAt: limit.retry_at })
     expect([dispatched(school), school.view("1").attempt, summaryOf(school.route("1")).lessons]).toEqual([["1"], 0, []])
     expect((await school.cycle({ issues: ["1"] })).waiting).toEqual([
       { id: "1", reason: expect.stringContaining("until 2030-01-01T05") },
@@ -56,7 +56,7 @@ describe("outages", () => {
         onCycle: ({ stopped }) => Effect.sync(() => reports.push(stopped)),
       }),
     )
-    expect([reports, school.world.orders.length]).toEqual([["scripted is out: 401"], 5])
+    expect([reports, school.world.orders.length]).toEqual([["outage: 401"], 5])
   })
 })
 

@@ -101,7 +101,7 @@ export const afterUnfinished = (
     case "outage":
     case "spawn_failure": {
       const mode = auth === true ? "auth" : ending === "spawn_failure" ? "spawn_failure" : "unknown"
-      return pause(rules.cycle, `${dispatch.agent} is out: ${note}`, {
+      return pause(rules.cycle, `outage: ${note}`, {
         edge: "environment",
         mode,
         retryAt: retry_at,
@@ -118,12 +118,12 @@ export const afterUnfinished = (
       }
     case "timeout":
       return fail(route, rules, {
-        reason: `${dispatch.agent} ran out of time: ${note}`,
+        reason: note,
         edge: "runtime",
         mode: "timeout",
       })
     default:
-      return fail(route, rules, { reason: `${dispatch.agent} failed: ${note}`, edge: "model", mode: "incomplete" })
+      return fail(route, rules, { reason: `the agent did not deliver: ${note}`, edge: "model", mode: "incomplete" })
   }
 }
 

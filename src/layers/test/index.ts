@@ -1,4 +1,8 @@
+export { agentsTest } from "./agents.ts"
+export { scriptedSandbox } from "./sandbox.ts"
 export { type TestOptions, testLayer } from "./school.ts"
 export type { Script } from "./scripted.ts"
 export { emptyMemoryState, type MemoryState, StateMemory, stateOver } from "./state.ts"
 export { makeWorld, type World } from "./world.ts"
+export { ToolchainScripted } from "./toolchain.ts"
+export { memoryWorkspaces } from "./workspaces.ts"
