@@ -3,8 +3,8 @@ import { createHash } from "node:crypto"
 import { createServer } from "node:http"
 import { scratch, writeFiles } from "./repo.ts"
 
-/** An npm registry on loopback. `packages` maps a name to its files; with a `token`, it serves nobody else. */
-export const npmRegistry = async (packages, token = undefined) => {
+/** An npm registry on loopback. `packages` maps a name to its files; it serves only the bearer of `token`. */
+export const npmRegistry = async (packages, token) => {
   const tarballs = new Map()
   for (const [name, { scripts, ...files }] of Object.entries<any>(packages)) {
     const folder = scratch()
@@ -15,8 +15,7 @@ export const npmRegistry = async (packages, token = undefined) => {
   const server = createServer((request, response) => {
     const [, name, file] = request.url.split("/")
     const tarball = tarballs.get(name)
-    if (token !== undefined && request.headers.authorization !== `Bearer ${token}`)
-      return response.writeHead(401).end("{}")
+    if (request.headers.authorization !== `Bearer ${token}`) return response.writeHead(401).end("{}")
     if (tarball === undefined) return response.writeHead(404).end("{}")
     if (file !== undefined) return downloads.push(name) && response.end(tarball)
     const dist = {

@@ -54,7 +54,7 @@ export const toolchainProject = (files, { sandbox = "off", verify = {}, env = {}
     plan: (commit = base) => run(planAt(commit)),
     shell: (line, commit = base) => prepared((ready) => ready.shell(line), commit),
     /** Builds, then runs the first test command. */
-    test: ({ only = undefined, commit = base } = {}) =>
+    test: ({ only, commit = base }: { only?: Array<string>; commit?: string } = {}) =>
       prepared(
         (ready, plan) => Effect.zipRight(Effect.forEach(plan.build, ready.shell), ready.test(plan.commands[0], only)),
         commit,

@@ -149,6 +149,17 @@ describe("a setup's recipe", () => {
     })
   })
 
+  it("stands in for a workspace's programs, where a file can be", () => {
+    const files = {
+      "package.json": scripts({}, { workspaces: ["p/*"] }),
+      "p/a/package.json": scripts({}, { bin: "cli.js" }),
+      "p/b/package.json": scripts({}, { bin: { inner: "package.json/x" } }),
+      "p/c/package.json": scripts({}, { bin: "../../../outside" }),
+    }
+    const paths = recipe(files, "npm ci").written.map(([path]) => path)
+    expect(paths.filter((path) => !(path in files))).toEqual(["p/a/cli.js"])
+  })
+
   it("installs what a Python project needs, and not the project", () => {
     const files = {
       "pyproject.toml": `[project]\nname = "me"\ndependencies = ["a"]\n[project.optional-dependencies]\ntest = ["me[more]"]\nmore = ["b>1"]`,

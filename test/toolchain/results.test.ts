@@ -74,7 +74,7 @@ it("finds a run incomplete that reports more tests than the limit", () => {
 })
 
 it("reads the same results from any text, however it is cut into chunks", () => {
-  const go = (Action, Test = undefined) => JSON.stringify({ Action, Package: "p", Test, Output: "PASS\n" })
+  const go = (Action, Test?) => JSON.stringify({ Action, Package: "p", Test, Output: "PASS\n" })
   const known = [
     [
       "ok 1 a",

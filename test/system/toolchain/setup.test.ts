@@ -42,10 +42,9 @@ it.each([
 })
 
 describe("services", () => {
-  const PATH = `PATH=$(pg_config --bindir):$PATH`
   const postgres = {
-    start: `${PATH}; initdb -N -A trust -U postgres "$TMPDIR/db" && exec postgres -D "$TMPDIR/db" -k "$TMPDIR"`,
-    ready: `${PATH}; pg_isready`,
+    start: `PATH=$(pg_config --bindir):$PATH; initdb -N -A trust -U postgres "$TMPDIR/db" && exec postgres -D "$TMPDIR/db" -k "$TMPDIR"`,
+    ready: "pg_isready",
   }
 
   it("gives each run its own PostgreSQL", async () => {

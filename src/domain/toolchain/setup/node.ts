@@ -20,6 +20,10 @@ const withoutScripts = (tree: Tree, folder: string): readonly [string, string] =
   return [path, Object.keys(manifestOf(tree, folder)).length === 0 ? tree.text(path) : JSON.stringify(rest, null, 2)]
 }
 
+/** A file cannot be made where another path needs a folder, or inside another file. */
+const canStandIn = (path: string, others: ReadonlyArray<string>): boolean =>
+  others.every((other) => other === path || !(isWithin(path, other) || isWithin(other, path)))
+
 const linesOf = (tree: Tree, { folder, command }: Placed): readonly [fetch: string, scripts: string] => {
   const manager = bare(command).split(" ")[0]
   // pnpm's packages are links into its store, which the second pass must find again.
@@ -49,17 +53,23 @@ const install = (tree: Tree, placed: Placed): Install => {
   const usesPatches = patchesOnInstall || tree.has(joinPath(folder, "pnpm-workspace.yaml"))
   const usesYarn = bare(command).startsWith("yarn")
   const extras = [...patches, ...(usesPatches ? ["patches"] : []), ...(usesYarn ? [".yarn"] : [])]
+  const inputs = [
+    ...[...LOCKFILES, ...MANAGER_SETTINGS].map((name) => joinPath(folder, name)).filter(tree.has),
+    ...[...local, ...extras.map((path) => joinPath(folder, path))].flatMap((path) => filesAt(tree, path)),
+  ]
   // A package manager links a workspace's program only if its file exists.
-  const programs = folders.slice(1).flatMap((member) => {
-    const { bin } = manifestOf(tree, member)
-    return stringsOf([bin, ...Object.values(tableAt(bin))]).map((path) => joinPath(member, path))
-  })
+  const programs = folders
+    .slice(1)
+    .flatMap((member) => {
+      const { bin } = manifestOf(tree, member)
+      return stringsOf([bin, ...Object.values(tableAt(bin))]).map((path) => joinPath(member, path))
+    })
+    .filter((path, _, all) =>
+      canStandIn(path, [...all, ...inputs, ...folders.map((owner) => joinPath(owner, "package.json"))]),
+    )
   const [fetch, rebuild] = linesOf(tree, placed)
   return {
-    inputs: [
-      ...[...LOCKFILES, ...MANAGER_SETTINGS].map((name) => joinPath(folder, name)).filter(tree.has),
-      ...[...local, ...extras.map((path) => joinPath(folder, path))].flatMap((path) => filesAt(tree, path)),
-    ],
+    inputs,
     written: [
       ...programs.map((path) => [path, SCRIPT_STAND_IN] as const),
       ...folders.map((owner) => withoutScripts(tree, owner)),
