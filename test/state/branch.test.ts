@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import { appendFileSync, existsSync, readdirSync, renameSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -14,7 +15,10 @@ const DAY = 86_400_000
 
 const stored = ({ git }, path) => JSON.parse(git("show", `school-state:data/${path}`))
 const pathsOf = ({ git }, folder) => git("ls-tree", "-r", "--name-only", "school-state", `data/${folder}`).split("\n")
-const filesOf = (dir) => readdirSync(dir, { recursive: true }).sort()
+const filesOf = (dir) =>
+  readdirSync(dir, { recursive: true })
+    .filter((name) => name !== ".git/school/locks")
+    .sort()
 const once = (repo, config, use) => Effect.scoped(Effect.flatMap(runnerOn(stateOf(repo, config)), use))
 
 const withCrew = (batches) =>
@@ -54,17 +58,16 @@ describe("the state branch", () => {
     }),
   )
 
-  it(
-    "has a crew's record on the remote from its checkpoint on",
+  it.each([{}, SHARED])("has a crew's record from its checkpoint on: %o", (config) =>
     scenario(function* () {
       const repo = makeRepo()
       const remote = addRemote(repo)
-      const { lease, journal } = yield* runnerOn(stateOf(repo, SHARED))
+      const { lease, journal } = yield* runnerOn(stateOf(repo, config))
       const claim = yield* lease.claim("7")
       yield* journal.append(claim, "7", withCrew(routeBatches("7")).slice(0, 2).flat())
       yield* journal.checkpoint(claim)
-      expect(stored(remote, "crew_runs.json")).toMatchObject([{ status: "running" }])
-    }),
+      expect(stored(config.remote ? remote : repo, "crew_runs.json")).toMatchObject([{ status: "running" }])
+    })(),
   )
 
   it.each([{}, SHARED])("is not written by an idle sync, nor a fresh clone by a reader: %o", (config) =>
@@ -312,4 +315,20 @@ it(
     }
     expect(pathsOf(remote, "envelopes")).toHaveLength(3)
   }),
+)
+
+it.each([
+  ["6700", 1],
+  ["0", 0],
+])("packs loose objects as git would with gc.auto %s", (auto, packs) =>
+  scenario(function* () {
+    const repo = makeRepo()
+    repo.git("config", "gc.auto", auto)
+    // git judges by the objects whose ids begin with 17.
+    const idOf = (text) => createHash("sha1").update(`blob ${text.length}\0${text}`).digest("hex")
+    const texts = Array.from({ length: 10_000 }, (_, n) => String(n)).filter((text) => idOf(text).startsWith("17"))
+    repo.commit(Object.fromEntries(texts.map((text) => [text, text])))
+    yield* once(repo, {}, (runner) => Effect.andThen(record(runner, "7"), runner.journal.sync))
+    expect(repo.git("count-objects", "-v")).toContain(`packs: ${packs}`)
+  })(),
 )

@@ -12,13 +12,16 @@ import { record, runnerOn } from "./runner.ts"
 
 const TOKEN = `ghp_${"a1".repeat(18)}`
 
-const inRepo = (config) => () => {
-  const repo = makeRepo()
-  const commits = [repo.commit({ a: "1" }), repo.commit({ a: "2" })]
-  const other = config.remote ? addRemote(repo).clone() : repo
-  const branch = (name) => repo.git("for-each-ref", "--format=%(objectname)", `refs/heads/${name}`) || null
-  return { first: stateOf(repo, config), second: stateOf(other, config), commits, branch }
-}
+const inRepo =
+  (config, { shareClone = false } = {}) =>
+  () => {
+    const repo = makeRepo()
+    const commits = [repo.commit({ a: "1" }), repo.commit({ a: "2" })]
+    const remote = config.remote && addRemote(repo)
+    const other = remote && !shareClone ? remote.clone() : repo
+    const branch = (name) => repo.git("for-each-ref", "--format=%(objectname)", `refs/heads/${name}`) || null
+    return { first: stateOf(repo, config), second: stateOf(other, config), commits, branch }
+  }
 
 const WORLDS = {
   "in memory": () => {
@@ -27,6 +30,7 @@ const WORLDS = {
     return { first: stateOver(state), second: stateOver(state), commits: ["c1", "c2"], branch }
   },
   "in one clone": inRepo({}),
+  "in one clone with a remote": inRepo({ remote: "origin" }, { shareClone: true }),
   "over a remote": inRepo({ remote: "origin" }),
 }
 

@@ -1,5 +1,6 @@
 import type { CrewBlock } from "../dispatch.ts"
 import { byText } from "../learning/scores.ts"
+import { CREW_STATUS } from "../route/fold.ts"
 import { attemptsUsed, reasonOf, type Route } from "../route/route.ts"
 import { routeId, viewOf } from "../route/view.ts"
 import type { IndexEntry } from "./entries.ts"
@@ -34,21 +35,14 @@ export interface CrewRun {
   readonly worktree_present: boolean
 }
 
-export const crewRunsOf = ({ opened, rounds, crew }: Route): ReadonlyArray<CrewRun> =>
+export const crewRunsOf = ({ opened, rounds }: Route): ReadonlyArray<CrewRun> =>
   rounds.flatMap(({ dispatch: { crew_id }, startedAt, outcome }) =>
     crew_id === null
       ? []
       : {
           crew_id,
           issue: opened.issue,
-          status:
-            outcome === null
-              ? "running"
-              : crew?.crew_id === crew_id
-                ? crew.status
-                : outcome.ending === "done"
-                  ? "done"
-                  : "failed",
+          status: outcome === null ? "running" : CREW_STATUS[outcome.ending],
           started_at: startedAt,
           worktree_present: outcome === null || !(outcome.teardown_ok ?? outcome.ending === "spawn_failure"),
         },

@@ -1,11 +1,13 @@
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import { missingFrom, type Segment } from "../../domain/state/segments.ts"
 import type { BadInput, Unavailable } from "../../services/errors.ts"
 import { type BranchMove, branchMoved } from "../../services/journal.ts"
 import { LeaseLost } from "../../services/lease.ts"
 import { onDisk } from "../files.ts"
 import { changesFor } from "./changes.ts"
-import type { CloneLease } from "./clone-lease.ts"
+import { type CloneLease, makeCloneLeases } from "./clone-lease.ts"
 import { branchRef, CHECKPOINT_MESSAGE, type Fenced } from "./keeper.ts"
 import { leaseDraft, leaseRef, LEASES, SEEN_LEASES, seenLease } from "./remote-lease.ts"
 import { backOff, type Push, type Remote } from "./remote.ts"
@@ -14,6 +16,8 @@ import { STATE_REF, type Store } from "./store.ts"
 /** A push that lost a race is tried again for as long as is reasonable; one refused for another cause, a few times. */
 const RACES = 200
 export const REFUSALS = 4
+const TURN_MS = 20_000
+const TURN_POLL_MS = 20
 
 /** A lease that we hold on the remote. */
 export interface Tenure {
@@ -40,9 +44,27 @@ export interface Exchange {
   readonly ship: (shipment: Shipment) => Fenced<void>
 }
 
+/**
+ * Lets one act at a time reach the remote, among all the processes of this clone: a slow fetch could otherwise set our
+ * copy of the state back behind a later one. A process that keeps its turn for long is overtaken.
+ */
+const takingTurns = ({
+  project,
+  holders,
+}: Store): (<E>(act: Effect.Effect<void, E>) => Effect.Effect<void, E | Unavailable>) => {
+  const inThisProcess = Effect.unsafeMakeSemaphore(1).withPermits(1)
+  const locks = makeCloneLeases(join(project.storeDir, "locks"), TURN_MS, holders)
+  const turn = Effect.retry(locks.take("remote", false), {
+    while: ({ _tag }) => _tag === "ClaimHeld",
+    schedule: Schedule.spaced(TURN_POLL_MS),
+    times: TURN_MS / TURN_POLL_MS,
+  }).pipe(Effect.catchTag("ClaimHeld", () => Effect.void))
+  return (act) => inThisProcess(Effect.scoped(Effect.andThen(turn, act)))
+}
+
 export const makeExchange = (store: Store, remote: Remote): Exchange => {
   const { plumbing, trackingRef } = store
-  const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
+  const oneAtATime = takingTurns(store)
   const refresh = remote.fetch([`+${STATE_REF}*:${trackingRef}*`, `+${LEASES}*:${SEEN_LEASES}*`], true)
 
   const captureMoves = Effect.fnUntraced(function* (segments: ReadonlyArray<Segment>) {

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto"
 import { readFileSync, readlinkSync } from "node:fs"
 import { hostname, networkInterfaces } from "node:os"
+import * as Effect from "effect/Effect"
 import { errorCode, ifPresent } from "../files.ts"
 
 interface Stat {
@@ -45,7 +46,25 @@ export interface Holders {
 }
 
 /** A process that does not listen for it ignores it. */
-export const NUDGE = "SIGURG"
+const NUDGE = "SIGURG"
+
+const sleepers = new Set<() => void>()
+const wakeAll = (): void => Array.from(sleepers).forEach((wake) => wake())
+
+/** Waits for another process's `nudge`. */
+export const nudged: Effect.Effect<void> = Effect.async((resume) => {
+  const leave = (): void => {
+    sleepers.delete(wake)
+    if (sleepers.size === 0) process.off(NUDGE, wakeAll)
+  }
+  const wake = (): void => {
+    leave()
+    resume(Effect.void)
+  }
+  if (sleepers.size === 0) process.on(NUDGE, wakeAll)
+  sleepers.add(wake)
+  return Effect.sync(leave)
+})
 
 /** The error's code, if the signal could not be sent. */
 const signal = (pid: number, name: 0 | typeof NUDGE): unknown => {

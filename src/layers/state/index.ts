@@ -10,7 +10,7 @@ import { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Documents, Journal } from "../../services/journal.ts"
 import { Lease } from "../../services/lease.ts"
-import type { Process } from "../../services/process.ts"
+import { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import { onDisk } from "../files.ts"
 import { type Claims, makeClaims } from "./claims.ts"
@@ -98,7 +98,7 @@ const documentsOf = (store: Store, written: () => void): Documents["Type"] => {
 /** The journal, the documents and the leases, in the user's git repository and on its remote if it has one. */
 export const StateLive: Layer.Layer<Journal | Documents | Lease, never, Git | Process | Project> = Layer.scopedContext(
   Effect.gen(function* () {
-    const project = yield* Project
+    const [project, processes] = [yield* Project, yield* Process]
     const store = makeStore(yield* Git, project, yield* makeRefWriter)
     const remote = project.remote === null ? null : makeRemote(store, project.remote)
     const keeper = remote === null ? makeLocalKeeper(store) : makeSharedKeeper(store, remote)
@@ -110,7 +110,7 @@ export const StateLive: Layer.Layer<Journal | Documents | Lease, never, Git | Pr
       const worked = unsynced
       unsynced = false
       yield* keeper.sync
-      if (worked) yield* Effect.catchAll(tidy(store, remote), warnOf)
+      if (worked) yield* Effect.catchAll(tidy(store, remote, processes), warnOf)
     })
     // For a command that never syncs, and a cycle that a signal stops.
     yield* Effect.addFinalizer(() => (unsynced ? Effect.catchAll(keeper.flush, warnOf) : Effect.void))

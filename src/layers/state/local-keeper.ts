@@ -8,7 +8,7 @@ import { branchRef, CHECKPOINT_MESSAGE, type Fence, type Keeper, refuseCheckedOu
 import type { RefMove } from "./plumbing.ts"
 import { STATE_REF, type Store } from "./store.ts"
 
-/** Pending files are as safe as the branch, so a commit waits for the cycle's end or for this many claims. */
+/** Pending files are as safe as the branch, so a release commits only once in this many claims. */
 const CLAIMS_PER_COMMIT = 64
 
 /** The keeper of a clone that shares nothing. */
@@ -66,7 +66,7 @@ export const makeLocalKeeper = (store: Store): Keeper => {
     take: Effect.fnUntraced(function* (issue, force) {
       yield* Effect.addFinalizer(() => (++claims < CLAIMS_PER_COMMIT ? Effect.void : Effect.catchAll(sync, warnOf)))
       const lease = yield* store.leases.take(issue, force)
-      return { lease, checkpoint: lease.renew, publish: publish(lease), keepAlive: Effect.never }
+      return { lease, checkpoint: Effect.andThen(lease.renew, sync), publish: publish(lease), keepAlive: Effect.never }
     }),
   }
 }

@@ -57,39 +57,52 @@ export const leaseAt = ({ git }: Store, name: string): Effect.Effect<SeenLease |
 export const seenLease = (store: Store, issue: string): Effect.Effect<SeenLease | null, Unavailable> =>
   leaseAt(store, SEEN_LEASES + safeName(issue))
 
-export const sightingsFolder = ({ project }: Store): string => join(project.storeDir, "sightings")
+const sightingsFolder = ({ project }: Store): string => join(project.storeDir, "sightings")
 
 export const forgetSightings = (store: Store): Effect.Effect<void, Unavailable> =>
   onDisk(() => rmSync(sightingsFolder(store), { recursive: true, force: true }))
 
-/** Whether a lease that was fetched just now may be taken. It notes the sighting, for later cycles. */
-export const standingOf = (
+/** The sighting of this renewal: the one noted earlier, or else a new one, which is noted for later cycles. */
+const sight = (
   store: Store,
   issue: string,
   { id, terms }: SeenLease,
-): Effect.Effect<ReturnType<typeof expiryOf>, Unavailable> =>
-  onDisk(() => {
-    const { holders } = store
-    const token = terms?.token
-    const fate = token === undefined ? "unknown" : holders.fate(token)
-    if (fate === "dead") return "expired"
+  stampAgeMs: number,
+  leaseMs: number,
+): Sighting => {
+  const { machine } = store.holders
+  const path = join(sightingsFolder(store), safeName(issue))
+  const noted = jsonIn(String(readIfPresent(path) ?? "")) as Sighting | undefined
+  const earlier = noted?.machine === machine && noted.token === terms?.token ? noted : undefined
+  if (earlier?.id === id) return earlier
+  // It renewed after our last look, so its stamp cannot truly be older than that, or in the future.
+  const misled = earlier !== undefined && Math.abs(stampAgeMs) > (uptime() - earlier.uptime) * 1000 + leaseMs / 2
+  const sighting = { machine, id, token: terms?.token, uptime: uptime(), misled }
+  writeWhole(path, JSON.stringify(sighting))
+  return sighting
+}
+
+export interface Standing {
+  readonly expiry: ReturnType<typeof expiryOf>
+  readonly leaseMs: number
+  /** How far its holder's clock is ahead of ours, if that is known to be more than a lease can bear. */
+  readonly skewMs: number | null
+}
+
+/** Whether a lease that was fetched just now may be taken. */
+export const standingOf = (store: Store, issue: string, seen: SeenLease): Effect.Effect<Standing, Unavailable> =>
+  onDisk((): Standing => {
+    const { terms } = seen
     const leaseMs = terms?.lease_ms ?? store.project.config.lease
+    const fate = terms === null ? "unknown" : store.holders.fate(terms.token)
+    if (fate === "dead") return { expiry: "expired", leaseMs, skewMs: null }
     const stampAgeMs = terms === null ? -Infinity : Date.now() - Date.parse(terms.renewed_at)
-    const path = join(sightingsFolder(store), safeName(issue))
-    const noted = jsonIn(String(readIfPresent(path) ?? "")) as Sighting | undefined
-    const earlier = noted?.machine === holders.machine && noted.token === token ? noted : undefined
-    const sighting: Sighting =
-      earlier?.id === id
-        ? earlier
-        : {
-            machine: holders.machine,
-            id,
-            token,
-            uptime: uptime(),
-            // It renewed after our last look, so its stamp cannot truly be older than that, or in the future.
-            misled: earlier !== undefined && Math.abs(stampAgeMs) > (uptime() - earlier.uptime) * 1000 + leaseMs / 2,
-          }
-    if (sighting !== earlier) writeWhole(path, JSON.stringify(sighting))
+    const sighting = sight(store, issue, seen, stampAgeMs, leaseMs)
     const watchedMs = (uptime() - sighting.uptime) * 1000
-    return expiryOf({ leaseMs, stampAgeMs, watchedMs, misled: sighting.misled || fate === "alive" })
+    const isSkewed = terms !== null && (sighting.misled || stampAgeMs < -leaseMs)
+    return {
+      expiry: expiryOf({ leaseMs, stampAgeMs, watchedMs, misled: sighting.misled || fate === "alive" }),
+      leaseMs,
+      skewMs: isSkewed ? watchedMs - stampAgeMs : null,
+    }
   })

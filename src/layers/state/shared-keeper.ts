@@ -2,11 +2,12 @@ import * as Effect from "effect/Effect"
 import { isTerminal } from "../../domain/route/states.ts"
 import { RENEWALS } from "../../domain/state/expiry.ts"
 import { newestRoute } from "../../domain/state/segments.ts"
+import { plural } from "../../domain/text.ts"
 import { ClaimHeld, LeaseLost } from "../../services/lease.ts"
 import { onDisk } from "../files.ts"
 import type { CloneLease } from "./clone-lease.ts"
 import { makeExchange, REFUSALS, type Tenure } from "./exchange.ts"
-import { NUDGE } from "./holder.ts"
+import { nudged } from "./holder.ts"
 import { branchRef, type Fence, type Keeper, refuseCheckedOut, warnOf } from "./keeper.ts"
 import { fetchWork, mirrorMove, mirrorState } from "./mirror.ts"
 import * as Leases from "./remote-lease.ts"
@@ -18,20 +19,30 @@ type Manner = "force" | "watch" | "leave"
 
 const WATCH_POLLS = 20
 
+const clockWarning = (issue: string, skewMs: number): string =>
+  `The clock of the runner that holds ${issue} is ${plural(Math.round(Math.abs(skewMs) / 60_000), "minute")} ` +
+  `${skewMs > 0 ? "ahead of" : "behind"} this one. Claims stay safe, but set both clocks right.`
+
 /** The keeper of a clone whose runners share a remote with others. */
 export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
   const { plumbing, holders } = store
   const exchange = makeExchange(store, remote)
   const leaseMs = store.project.config.lease
   let shipped = false
+  const said = new Set<string>()
+  const sayOnce = (key: string, message: string): Effect.Effect<void> =>
+    said.has(key) ? Effect.void : Effect.logWarning(message).pipe(Effect.tap(() => said.add(key)))
 
   const mayTake = Effect.fnUntraced(function* (issue: string, seen: Leases.SeenLease | null, manner: Manner) {
     // We hold the clone's lease, so one of our own on the remote is only a release that failed.
     if (seen === null || manner === "force" || holders.isOurs(seen.terms?.token ?? "")) return true
-    const standing = yield* Leases.standingOf(store, issue, seen)
-    if (standing === "expired") return true
-    if (standing === "live" || manner === "leave") return yield* new ClaimHeld({ issue })
-    yield* Effect.sleep((seen.terms?.lease_ms ?? leaseMs) / WATCH_POLLS)
+    const { expiry, leaseMs: span, skewMs } = yield* Leases.standingOf(store, issue, seen)
+    if (skewMs !== null) yield* sayOnce(`clock ${seen.terms?.token}`, clockWarning(issue, skewMs))
+    if (expiry === "expired") return true
+    if (expiry === "live" || manner === "leave") return yield* new ClaimHeld({ issue })
+    const waiting = `The runner that holds ${issue} may have gone. Watching its lease for up to ${Math.ceil(span / 2000)} s.`
+    yield* sayOnce(`watch ${seen.id}`, waiting)
+    yield* Effect.sleep(span / WATCH_POLLS)
     return false
   })
 
@@ -65,11 +76,6 @@ export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
   const fenceOf = (tenure: Tenure): Fence => {
     const { lease } = tenure
     const checkpoint = Effect.andThen(lease.renew, exchange.ship({ tenure }))
-    const nudged = Effect.async<void>((resume) => {
-      const wake = (): void => resume(Effect.void)
-      process.setMaxListeners(0).once(NUDGE, wake)
-      return Effect.sync(() => process.off(NUDGE, wake))
-    })
     return {
       lease,
       checkpoint,
@@ -115,7 +121,8 @@ export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
       const seen = yield* Leases.leaseAt(store, id)
       if (!seen?.terms) continue
       const { issue, token } = seen.terms
-      if (holders.isOurs(token) || (yield* Leases.standingOf(store, issue, seen)) === "expired") issues.add(issue)
+      if (holders.isOurs(token) || (yield* Leases.standingOf(store, issue, seen)).expiry === "expired")
+        issues.add(issue)
     }
     return yield* onDisk(() => [...issues].filter((issue) => store.leases.holder(issue) === undefined))
   })

@@ -5,7 +5,9 @@ import * as Effect from "effect/Effect"
 import { captureRef } from "../../domain/dispatch.ts"
 import type { IndexEntry } from "../../domain/state/entries.ts"
 import type { BadInput, Unavailable } from "../../services/errors.ts"
+import type { Process } from "../../services/process.ts"
 import { ifPresent, onDisk, writeWhole } from "../files.ts"
+import { gitEnv } from "../git.ts"
 import type { RefMove } from "./plumbing.ts"
 import { parseRefs, type Remote } from "./remote.ts"
 import type { Store } from "./store.ts"
@@ -14,6 +16,7 @@ const DAY_MS = 24 * 60 * 60_000
 const RUNS_KEPT = 500
 const CAPTURE_DAYS = 30
 const REFS_PER_PUSH = 200
+const LOOSE_SAMPLE = 27
 
 const dispatchesOf = (
   store: Store,
@@ -66,5 +69,20 @@ const capCaptures = Effect.fnUntraced(function* (store: Store, remote: Remote | 
   yield* onDisk(() => writeWhole(stamp, ""))
 })
 
-export const tidy = (store: Store, remote: Remote | null): Effect.Effect<void, BadInput | Unavailable> =>
-  Effect.andThen(capRuns(store), capCaptures(store, remote))
+/**
+ * Checkpoints leave loose objects, and a clone that only we use would never be packed. So we do as `git commit` does,
+ * under the user's own settings, once the same sample that git takes says that it may be due.
+ */
+const collectGarbage = Effect.fnUntraced(function* ({ project }: Store, processes: Process["Type"]) {
+  const sample = yield* onDisk(() => ifPresent(() => readdirSync(join(project.gitDir, "objects/17"))) ?? [])
+  if (sample.length <= LOOSE_SAMPLE) return
+  const argv = ["git", "-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"]
+  yield* processes.run({ argv, cwd: project.root, env: gitEnv(project.env) })
+})
+
+export const tidy = (
+  store: Store,
+  remote: Remote | null,
+  processes: Process["Type"],
+): Effect.Effect<void, BadInput | Unavailable> =>
+  Effect.all([capRuns(store), capCaptures(store, remote), collectGarbage(store, processes)], { discard: true })
