@@ -5,7 +5,8 @@ import { promisify } from "node:util"
 import { describe, expect, test } from "vitest"
 import { parse } from "yaml"
 import { WORKFLOW_PATH } from "../../src/domain/github/workflow.ts"
-import { fakeGitHub } from "../support/fake-github.ts"
+import { fakeGitHub, TOKEN } from "../support/fake-github.ts"
+import { serveGit } from "../support/http.ts"
 import { addRemote, CLI, makeRepo, scratch, writeFiles } from "../support/repo.ts"
 import { sampleProject } from "../support/sample.ts"
 import { WORKFLOWS } from "../support/workflow.ts"
@@ -83,19 +84,21 @@ test("git gets the token for GitHub's host alone, the job's own once an App's ha
   expect(existsSync(join(repo.home, ".git-credentials"))).toBe(false)
 })
 
-test("its scripts take an issue from plan to pull request to board on fresh runners, and then find nothing to do", async () => {
+test("its scripts take an issue from plan to pull request to board, on fresh runners and a remote that wants the token, and then find nothing to do", async () => {
   const repo = sampleProject({ issues: {} as any, config: { tracker: "github" } })
   repo.git("add", ".school")
   repo.git("commit", "-qm", "Configure school")
   const remote = addRemote(repo)
   const github = await fakeGitHub({ remote })
   github.file()
-  const { jobs } = parse(WORKFLOWS.plain)
+  const server = await serveGit(remote.dir, TOKEN)
+  const { jobs } = parse(WORKFLOWS.plain.replaceAll("${{ github.server_url }}", server))
   const runStep = async (job, name, extra = {}) => {
     const [runner, temp] = [remote.clone(), scratch()]
+    runner.git("remote", "set-url", "origin", server)
     writeFiles(temp, { school: `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`, output: "" })
     const paths = { PATH: `${temp}:${runner.env.PATH}`, RUNNER_TEMP: temp, GITHUB_OUTPUT: join(temp, "output") }
-    const env = { ...runner.env, ...github.env, ...paths, ...extra }
+    const env = { ...runner.env, ...job.env, ...named(job, name).env, ...github.env, ...paths, ...extra }
     await promisify(execFile)("bash", ["-eo", "pipefail", "-c", named(job, name).run], { cwd: runner.dir, env })
     return (file) => readFileSync(join(temp, file), "utf8")
   }
