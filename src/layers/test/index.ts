@@ -1,4 +1,5 @@
 export { agentsTest } from "./agents.ts"
+export { examinerTest } from "./examiner.ts"
 export { scriptedSandbox } from "./sandbox.ts"
 export { type TestOptions, testLayer } from "./school.ts"
 export type { Script } from "./scripted.ts"
