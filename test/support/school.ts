@@ -13,7 +13,7 @@ import { decide } from "../../src/pipeline/decide.ts"
 export const memorySchool = (issues, options = {}) => {
   const world = makeWorld(issues.map((issue) => (typeof issue === "string" ? { id: issue } : issue)))
   const clock = { now: Date.parse("2030-01-01T00:00:00Z") }
-  const run = (program) =>
+  const run = async (program) =>
     Effect.gen(function* () {
       yield* TestClock.setTime((clock.now += 1000))
       const fiber = yield* Effect.fork(program)
