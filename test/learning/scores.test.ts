@@ -35,7 +35,9 @@ describe("scores", () => {
     }))
     const shuffled = fc.shuffledSubarray(index, { minLength: index.length })
     fc.assert(
-      fc.property(shuffled, (other) => void expect(scoresOf(other)).toEqual(scoresOf(index))),
+      fc.property(shuffled, (other) => {
+        expect(scoresOf(other)).toEqual(scoresOf(index))
+      }),
       { seed: 1 },
     )
   })

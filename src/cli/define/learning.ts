@@ -31,7 +31,10 @@ const defineExam = (parent: Command): void => {
     .option("--recheck", "first drop the tasks that no longer hold")
     .action(async (options) => (await exam()).build(options))
   subcommand(parent, "run", "Have each agent solve the tasks, and grade it with the hidden tests.")
-    .option("--agent <name>", "only this agent; may be repeated", (name, names: Array<string> = []) => [...names, name])
+    .option("--agent <name>", "only this agent; may be repeated", (name, names?: Array<string>) => [
+      ...(names ?? []),
+      name,
+    ])
     .addOption(new Option("--set <set>", "which tasks").choices(["practice", "held-out"]).default("practice"))
     .option(...BUDGET)
     .option("--again", "sit every task again, instead of only those without a mark")
