@@ -2,7 +2,7 @@ import { readdirSync, renameSync, utimesSync } from "node:fs"
 import { hostname } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { describe, expect, it } from "vitest"
+import { describe, expect, it, vi } from "vitest"
 import { expiryOf } from "../../src/domain/state/expiry.ts"
 import { addRemote, makeRepo } from "../support/repo.ts"
 import { routeBatches, stateOf } from "../support/seed.ts"
@@ -124,6 +124,20 @@ describe("a lease on a remote", () => {
       expect(yield* refusal(journal.publish(claim, "7", routeBatches("7")[0], moves))).toBe("LeaseLost")
       expect(yield* refusal(claim.lost)).toBe("LeaseLost")
       expect([remote.git("for-each-ref"), repo.git("branch", "--list", "school/*")]).toEqual([before, ""])
+    }),
+  )
+
+  it(
+    "is asked about before the first append after the machine has slept",
+    scenario(function* () {
+      const repo = makeRepo()
+      const remote = addRemote(repo)
+      const { lease, journal } = yield* runnerOn(stateOf(repo, SHARED))
+      const claim = yield* lease.claim("7")
+      leaseFromAfar(remote, 0, MINUTE)
+      vi.setSystemTime(Date.now() + HOUR)
+      yield* Effect.addFinalizer(() => Effect.sync(() => vi.useRealTimers()))
+      expect(yield* refusal(journal.append(claim, "7", routeBatches("7")[0]))).toBe("LeaseLost")
     }),
   )
 

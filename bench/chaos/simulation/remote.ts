@@ -69,6 +69,11 @@ export const makeRemote = (broken, violate) => {
             push(machine, opened.issue)
           }
         }),
+        // A runner that has been silent for longer than its lease asks the remote before it appends.
+        append: (claim, bead, events) =>
+          Effect.suspend(() =>
+            holds(claim) ? journal.append(claim, bead, events) : new LeaseLost({ issue: claim.issue }),
+          ),
         checkpoint: (claim, captures = []) =>
           Effect.suspend(() => {
             for (const ref of captures) machine.vouched.add(ref)

@@ -9,6 +9,7 @@ import { runCycle } from "../../../src/pipeline/cycle.ts"
 import { Dispatchers } from "../../../src/services/dispatcher.ts"
 import { Journal } from "../../../src/services/journal.ts"
 import { Lease } from "../../../src/services/lease.ts"
+import { Publisher } from "../../../src/services/publisher.ts"
 import { Repository } from "../../../src/services/repository.ts"
 import { diceOf } from "../dice.ts"
 import { makeAudit } from "./audit.ts"
@@ -48,9 +49,10 @@ const servicesFor = (runner, context, { remote, audit, faults }) => {
   const own = { claim: (issue) => Effect.tap(lease.claim(issue), (claim) => runner.claims.push(claim)) }
   const state = remote?.attach(runner, journal, own) ?? { journal, lease: own }
   const isHere = (ref) => !ref.startsWith("commit-") || runner.machine.commits.has(ref) || remote?.commits.has(ref)
-  const exposed = (dispatcher) => faults.expose(runner, "Dispatcher", audit.dispatcher(runner, remote, dispatcher))
+  const exposed = (dispatcher) => faults.expose(runner, "Dispatcher", audit.dispatcher(runner, dispatcher))
   const { unsafeMap } = context.pipe(
-    Context.add(Journal, audit.journal(state.journal)),
+    Context.add(Journal, audit.journal(runner, state.journal)),
+    Context.add(Publisher, audit.publisher(runner, Context.get(context, Publisher))),
     Context.add(Lease, state.lease),
     Context.add(Repository, { ...repository, resolve: (ref) => Effect.sync(() => (isHere(ref) ? ref : null)) }),
     Context.add(Dispatchers, { ...dispatchers, get: (name) => Effect.map(dispatchers.get(name), exposed) }),
@@ -68,8 +70,10 @@ const servicesFor = (runner, context, { remote, audit, faults }) => {
 export const playSchedule = (seed, { broken, coverage = new Map() } = {}) => {
   const dice = diceOf(seed)
   const world = makeWorld(issuesFor(dice))
-  const audit = makeAudit(world)
-  const remote = dice.chance(0.6) || broken ? makeRemote(broken, audit.violate) : null
+  const violations = []
+  const violate = (promise, detail) => violations.push({ promise, detail })
+  const remote = dice.chance(0.6) || broken ? makeRemote(broken, violate) : null
+  const audit = makeAudit(world, remote, violate)
   const faults = makeFaults(dice, remote, coverage)
   const crews = dice.chance(0.25)
   const options = {
@@ -97,7 +101,7 @@ export const playSchedule = (seed, { broken, coverage = new Map() } = {}) => {
     runner.fiber = yield* Effect.fork(Effect.provide(Effect.delay(runCycle(), dice.between(1, 30_000)), services))
     const exit = yield* Fiber.await(runner.fiber)
     runner.die()
-    if (Exit.isFailure(exit) && Cause.isDie(exit.cause)) audit.violate("a cycle crashed", Cause.pretty(exit.cause))
+    if (Exit.isFailure(exit) && Cause.isDie(exit.cause)) violate("a cycle crashed", Cause.pretty(exit.cause))
     return Exit.isSuccess(exit) ? exit.value.routes.length : undefined
   })
 
@@ -123,8 +127,8 @@ export const playSchedule = (seed, { broken, coverage = new Map() } = {}) => {
     Effect.andThen(Effect.forEach(machines, storm, { concurrency: "unbounded" }), calm).pipe(Effect.scoped),
     seed,
   )
-  if (exit === null) audit.violate("a cycle hung", "")
+  if (exit === null) violate("a cycle hung", "")
   else if (Exit.isFailure(exit)) throw new Error(Cause.pretty(exit.cause))
-  audit.conclude(routes, remote)
-  return { violations: audit.violations, faults: faults.log, routes, shared: remote !== null }
+  audit.conclude(routes)
+  return { violations, faults: faults.log, routes }
 }

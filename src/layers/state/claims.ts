@@ -59,7 +59,7 @@ export const makeClaims = (keeper: Keeper): Claims => {
       Effect.suspend(() => {
         const held = open.get(claim)
         if (held === undefined) return new LeaseLost({ issue: claim.issue })
-        return act(held.fence).pipe(
+        return Effect.andThen(held.fence.confirm, () => act(held.fence)).pipe(
           held.turn.withPermits(1),
           Effect.mapError(asUnavailable),
           Effect.tapErrorTag("LeaseLost", held.lose),

@@ -15,6 +15,8 @@ export interface Fence {
   /** Stores what is pending for the issue where other runners see it, and renews the lease there. */
   readonly checkpoint: Fenced<void>
   readonly publish: (segment: Segment, moves: ReadonlyArray<BranchMove>) => Fenced<void>
+  /** Costs nothing, unless the lease may have run out unseen, as while the machine slept. */
+  readonly confirm: Effect.Effect<void, LeaseLost>
   /** Keeps the lease alive elsewhere. It ends only by failing. */
   readonly keepAlive: Effect.Effect<never, LeaseLost>
 }

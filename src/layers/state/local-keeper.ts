@@ -66,7 +66,13 @@ export const makeLocalKeeper = (store: Store): Keeper => {
     take: Effect.fnUntraced(function* (issue, force) {
       yield* Effect.addFinalizer(() => (++claims < CLAIMS_PER_COMMIT ? Effect.void : Effect.catchAll(sync, warnOf)))
       const lease = yield* store.leases.take(issue, force)
-      return { lease, checkpoint: Effect.andThen(lease.renew, sync), publish: publish(lease), keepAlive: Effect.never }
+      return {
+        lease,
+        checkpoint: Effect.andThen(lease.renew, sync),
+        publish: publish(lease),
+        confirm: Effect.void,
+        keepAlive: Effect.never,
+      }
     }),
   }
 }

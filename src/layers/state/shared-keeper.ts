@@ -1,17 +1,16 @@
 import * as Effect from "effect/Effect"
 import { isTerminal } from "../../domain/route/states.ts"
-import { RENEWALS } from "../../domain/state/expiry.ts"
 import { newestRoute } from "../../domain/state/segments.ts"
 import { plural } from "../../domain/text.ts"
 import { ClaimHeld, LeaseLost } from "../../services/lease.ts"
 import { onDisk } from "../files.ts"
 import type { CloneLease } from "./clone-lease.ts"
 import { makeExchange, REFUSALS, type Tenure } from "./exchange.ts"
-import { nudged } from "./holder.ts"
-import { branchRef, type Fence, type Keeper, refuseCheckedOut, warnOf } from "./keeper.ts"
-import { fetchWork, mirrorMove, mirrorState } from "./mirror.ts"
+import { type Keeper, warnOf } from "./keeper.ts"
+import { fetchWork, mirrorState } from "./mirror.ts"
 import * as Leases from "./remote-lease.ts"
 import { backOff, type Remote } from "./remote.ts"
+import { sharedFence } from "./shared-fence.ts"
 import type { Store } from "./store.ts"
 
 /** How a claim treats a lease that is held: it takes it, watches one that is in doubt, or leaves it. */
@@ -27,7 +26,6 @@ const clockWarning = (issue: string, skewMs: number): string =>
 export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
   const { plumbing, holders } = store
   const exchange = makeExchange(store, remote)
-  const leaseMs = store.project.config.lease
   let shipped = false
   const said = new Set<string>()
   const sayOnce = (key: string, message: string): Effect.Effect<void> =>
@@ -36,13 +34,13 @@ export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
   const mayTake = Effect.fnUntraced(function* (issue: string, seen: Leases.SeenLease | null, manner: Manner) {
     // We hold the clone's lease, so one of our own on the remote is only a release that failed.
     if (seen === null || manner === "force" || holders.isOurs(seen.terms?.token ?? "")) return true
-    const { expiry, leaseMs: span, skewMs } = yield* Leases.standingOf(store, issue, seen)
+    const { expiry, leaseMs, skewMs } = yield* Leases.standingOf(store, issue, seen)
     if (skewMs !== null) yield* sayOnce(`clock ${seen.terms?.token}`, clockWarning(issue, skewMs))
     if (expiry === "expired") return true
     if (expiry === "live" || manner === "leave") return yield* new ClaimHeld({ issue })
-    const waiting = `The runner that holds ${issue} may have gone. Watching its lease for up to ${Math.ceil(span / 2000)} s.`
+    const waiting = `The runner that holds ${issue} may have gone. Watching its lease for up to ${Math.ceil(leaseMs / 2000)} s.`
     yield* sayOnce(`watch ${seen.id}`, waiting)
-    yield* Effect.sleep(span / WATCH_POLLS)
+    yield* Effect.sleep(leaseMs / WATCH_POLLS)
     return false
   })
 
@@ -72,31 +70,6 @@ export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
       yield* exchange.refresh
     }
   })
-
-  const fenceOf = (tenure: Tenure): Fence => {
-    const { lease } = tenure
-    const checkpoint = Effect.andThen(lease.renew, exchange.ship({ tenure }))
-    return {
-      lease,
-      checkpoint,
-      publish: Effect.fnUntraced(function* (segment, moves) {
-        yield* lease.renew
-        for (const { branch, to } of moves) {
-          const here = yield* plumbing.resolve(branchRef(branch))
-          if (here !== null && here !== to) yield* refuseCheckedOut(plumbing, branch)
-        }
-        yield* exchange.ship({ tenure, segment, moves })
-        const route = newestRoute(yield* store.history(lease.issue))
-        yield* Effect.forEach(moves, (move) => mirrorMove(store, route, move))
-      }),
-      // While the remote is away the work goes on: should the lease pass to another, no push of ours will go through.
-      keepAlive: Effect.race(Effect.sleep(leaseMs / RENEWALS), nudged).pipe(
-        Effect.andThen(checkpoint),
-        Effect.catchAll((error) => (error instanceof LeaseLost ? error : Effect.void)),
-        Effect.forever,
-      ),
-    }
-  }
 
   const release = (tenure: Tenure): Effect.Effect<void> =>
     Effect.andThen(tenure.lease.renew, exchange.ship({ tenure, release: true })).pipe(
@@ -153,7 +126,7 @@ export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
       const tenure = yield* take(issue, force ? "force" : "watch")
       const route = newestRoute(yield* store.history(issue))
       if (route !== undefined && !isTerminal(route.state)) yield* fetchWork(store, remote, route)
-      return fenceOf(tenure)
+      return sharedFence(store, exchange, tenure)
     }),
   }
 }
