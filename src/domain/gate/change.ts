@@ -2,7 +2,7 @@ import type { VerifyConfig } from "../config/schema.ts"
 import { sameCode } from "./code.ts"
 import { repointedLine } from "./lockfiles.ts"
 import { manifestChange } from "./manifests.ts"
-import { addedLines, type Edit, editsOf, removedLines } from "./patch.ts"
+import { addedLines, type Edit, editsOf, type Line, removedLines } from "./patch.ts"
 import { classOfPath, classOverride, type FileClass } from "./paths.ts"
 import { joinRust, splitRust } from "./rust.ts"
 
@@ -43,6 +43,7 @@ interface ClassedFile {
 export type Change = ReadonlyArray<ClassedFile>
 
 const VERSION_LINE = /^[\w\s:&.]{0,40}version_{0,2}[\w\s:&']{0,20}=\s*["']v?\d+\.\d[\w.+-]*["'][;,]?\s*$/i
+const ACTION_TAG = /^([\s-]*uses: [\w./-]+@)v\d+(?:\.\d+){0,2}$/
 const DOC_COMMENT = /^\s*(?:\/\/[/!]|\/\*\*|\* |""")/
 
 const bumpsVersion = ({ edits }: Part): boolean =>
@@ -51,6 +52,15 @@ const bumpsVersion = ({ edits }: Part): boolean =>
     ({ removed, added }) =>
       removed.length === added.length && [...removed, ...added].every(({ text }) => VERSION_LINE.test(text)),
   )
+
+/** Only an action's owner can move its tags. A commit id may be any fork's, so a new one is left to a person. */
+const bumpsActionTags = ({ path, edits }: Part): boolean => {
+  const actionOf = (line: Line | undefined): string | undefined => ACTION_TAG.exec(line?.text ?? "")?.[1]
+  const isBump = ({ removed, added }: Edit): boolean =>
+    removed.length === added.length &&
+    removed.every((line, index) => actionOf(line) && actionOf(line) === actionOf(added[index]))
+  return path.startsWith(".github/workflows/") && edits.length > 0 && edits.every(isBump)
+}
 
 /** Whether only comments and blank lines changed. */
 export const isInert = ({ path, before, after, edits, oldText, newText }: Part): boolean =>
@@ -62,11 +72,12 @@ const editsDocumentation = (part: Part): boolean =>
     addedLines(part.edits).some(({ text }) => DOC_COMMENT.test(text))) &&
   isInert(part)
 
-const settled = (part: Part): Part =>
-  (part.class === "source" && (bumpsVersion(part) || editsDocumentation(part))) ||
-  (/(?:^|\/)setup\.(?:py|cfg)$/.test(part.path) && bumpsVersion(part))
-    ? { ...part, class: "docs" }
-    : part
+/** The class that a part's lines give it, where they say more than its path does. */
+const settled = (part: Part): Part => {
+  if (part.class === "source") return bumpsVersion(part) || editsDocumentation(part) ? { ...part, class: "docs" } : part
+  const isHousekeeping = /(?:^|\/)setup\.(?:py|cfg)$/.test(part.path) ? bumpsVersion(part) : bumpsActionTags(part)
+  return isHousekeeping ? { ...part, class: "docs" } : part
+}
 
 const rustParts = (whole: Part): ReadonlyArray<Part> => {
   const [old, now] = [splitRust(whole.oldText), splitRust(whole.newText)]

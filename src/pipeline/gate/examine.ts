@@ -44,8 +44,9 @@ const answerUnderEitherHarness = (inquiry: Inquiry): Examining =>
     const settled = first.project_gate === "fail" ? first.needs_human : first.project_gate === "pass"
     if (settled || terms.harnessChange || !touches(change, "harness")) return first
     const own = yield* answer(inquiry, true)
-    if (own.project_gate !== "fail" || plainlyFailed(own)) return first
     const [failure] = first.findings
+    const dropsTests = own.findings.some(({ kind, test }) => kind === "tests-removed" && test === failure?.test)
+    if (own.project_gate !== "fail" || plainlyFailed(own) || dropsTests) return first
     return withFindings(own, [
       {
         ...failure,
