@@ -16,15 +16,20 @@ const plainLogger = Logger.make(({ logLevel, message }) => {
   process.stderr.write(`${logLevel.label === "WARN" ? "warning: " : ""}${text}\n`)
 })
 
-const report = (options: OutputOptions, code: number, problem: string, fix: string): void => {
-  process.stderr.write(`error: ${scrub(problem)}\n${fix}\n`)
-  if (options.json) printJson({ error: { problem, fix, exit_code: code } })
+interface Reporting extends OutputOptions {
+  /** What was done before a command failed or was stopped, for its JSON. */
+  readonly soFar?: () => object
+}
+
+const report = (options: Reporting, code: number, problem: string, fix: string): void => {
+  process.stderr.write(scrub(`error: ${problem}\n${fix}\n`))
+  if (options.json) printJson({ ...options.soFar?.(), error: { problem, fix, exit_code: code } })
   process.exitCode = code
 }
 
 /** Runs a command to its end. It may answer with an exit code. A signal interrupts it, so its finalizers run. */
 export const execute = async (
-  options: OutputOptions,
+  options: Reporting,
   command: Effect.Effect<number | void, BadInput | Unavailable>,
 ): Promise<void> => {
   const fiber = Effect.runFork(Effect.provide(command, Logger.replace(Logger.defaultLogger, plainLogger)))

@@ -1,7 +1,8 @@
 import type { Issue, RefusedIssue } from "./issue.ts"
+import { pausedUntil } from "./outage.ts"
 import type { Decision } from "./route/events.ts"
 import { isWork, nextStep, type Observation, stepAhead } from "./route/next-step.ts"
-import { eventsOf, type Route } from "./route/route.ts"
+import { eventsOf, reasonOf, type Route } from "./route/route.ts"
 
 /** One issue that a cycle attends to. */
 export interface Task {
@@ -49,4 +50,13 @@ export const inOrder = (tasks: ReadonlyArray<Task>, observation: Observation): R
     .map((task) => ({ task, rank: rank(task), since: task.route?.hold?.at ?? "" }))
     .sort((a, b) => a.rank - b.rank || Number(a.since > b.since) - Number(a.since < b.since))
     .map(({ task }) => task)
+}
+
+/** Why a route that a cycle would otherwise go on with is left alone, if there is a reason to tell. */
+export const whyWaiting = ({ id, issue, route }: Task, observation: Observation): ReadonlyArray<RefusedIssue> => {
+  if (route === undefined) return []
+  const until = pausedUntil(route) ?? ""
+  if (until > observation.now) return [{ id, reason: `until ${until}, or \`school retry\`: ${reasonOf(route)}` }]
+  const reason = "its route is unfinished, but the tracker no longer offers the issue; restore it, or cancel the route"
+  return issue === undefined && isWork(stepAhead(route, observation)) ? [{ id, reason }] : []
 }

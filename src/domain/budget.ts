@@ -18,10 +18,11 @@ export const overspent = (name: string, spent: Amount, cap: Amount): string | nu
   return spent.ms >= cap.ms ? `${name} is used up: ${minutes(spent.ms)} of ${minutes(cap.ms)}` : null
 }
 
-/** A person's `retry` grants the issue its budget again. */
-export const issueOverspent = ({ events }: Route, { issue_usd, issue_time }: Config["budget"]): string | null => {
-  const granted = events.findLastIndex((event) => event.type === "Decided" && event.decision.kind === "retry")
-  const { usd, ms } = usageIn(events.slice(granted + 1))
+export const issueOverspent = (
+  { events, budgetFrom }: Route,
+  { issue_usd, issue_time }: Config["budget"],
+): string | null => {
+  const { usd, ms } = usageIn(events.slice(budgetFrom))
   return overspent("the issue's budget", { usd: usd ?? 0, ms }, { usd: issue_usd, ms: issue_time })
 }
 
@@ -41,16 +42,11 @@ export const dayOverspent = (
   { day_usd, day_time }: Config["budget"],
 ): string | null => overspent("today's budget (UTC)", spentOn(index, now), { usd: day_usd, ms: day_time })
 
-/** What is left of the day, split evenly, so that workers who cannot see each other stay within it together. */
-export const shareOfDay = (
+export const leftOfDay = (
   index: ReadonlyArray<RouteSummary>,
   now: string,
   { day_usd, day_time }: Config["budget"],
-  workers: number,
 ): Amount => {
   const { usd, ms } = spentOn(index, now)
-  return {
-    usd: Math.max(0, day_usd - usd) / Math.max(1, workers),
-    ms: Math.max(0, day_time - ms) / Math.max(1, workers),
-  }
+  return { usd: Math.max(0, day_usd - usd), ms: Math.max(0, day_time - ms) }
 }

@@ -24,6 +24,7 @@ const INTENT_LABELS: Rules<Intent> = [
 ]
 
 const INTENT_WORDS: Rules<Intent> = [
+  ["debug", /\b(?:crash(?:es|ed)?|throws|hangs|regression|bug)\b(?<!^(?:add|document) .*)/i],
   [
     "work",
     /^(?:add(?! ?\()|support|implement|document|rename|refactor|bump|upgrade|update)\s(?!(?:is|does|returns|throws|fails|crashes)\b)|\b(?:typos?|readme|docs|documentation|changelog)\b/i,

@@ -40,6 +40,8 @@ const HOME_PATHS = new RegExp(
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|(?:^|_)(?:API_?)?KEY$|(?:^|_)PAT$/i
 const SHORTEST_SECRET = 8
+// A word or a date is a setting. Removing it would also spoil our own records, which are full of both.
+const SETTING = /^(?:[A-Za-z][a-z]{0,11}(?:[_-][a-z]{1,8})?|\d{4}-\d\d-\d\d)$/
 
 /** The values in an environment that must never be stored. `named` are variables that the config passes to a tool. */
 export const secretValues = (
@@ -47,7 +49,9 @@ export const secretValues = (
   named: ReadonlyArray<string> = [],
 ): ReadonlyArray<string> =>
   Object.entries(env).flatMap(([name, value]) =>
-    value !== undefined && value.length >= SHORTEST_SECRET && (SECRET_NAME.test(name) || named.includes(name))
+    value !== undefined &&
+    value.length >= SHORTEST_SECRET &&
+    (SECRET_NAME.test(name) || (named.includes(name) && !SETTING.test(value)))
       ? [value]
       : [],
   )

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
+import { redact } from "../domain/redaction.ts"
 import { oneLine } from "../domain/text.ts"
 import { Unavailable } from "../services/errors.ts"
 import { Git, type GitObject, type GitOptions } from "../services/git.ts"
@@ -31,7 +32,7 @@ export const gitEnv = (env: Env): Env => ({
 export const gitFailure = (command: string, said: string): Unavailable =>
   new Unavailable({
     service: "git",
-    problem: `git ${command} failed: ${oneLine(said).slice(-600)}`,
+    problem: `git ${command} failed: ${oneLine(redact(said)).slice(-600)}`,
     fix: "Mend the cause and run the command again.",
   })
 

@@ -16,27 +16,24 @@ const cannotStart = (program: string, cause: unknown): Unavailable =>
     fix: `Check that ${program} is installed and on PATH.`,
   })
 
-const start = ({
-  argv: [program = "", ...args],
-  cwd,
-  env,
-}: Command): Effect.Effect<ChildProcessWithoutNullStreams, Unavailable> =>
-  Effect.try({
-    try: () => spawn(program, args, { cwd, env, detached: true }),
-    catch: (cause) => cannotStart(program, cause),
-  }).pipe(
-    Effect.flatMap((child) => {
-      if (child.pid === undefined) {
-        return Effect.async<never, Unavailable>(
-          (resume) => void child.once("error", (cause) => resume(cannotStart(program, cause))),
-        )
-      }
+/** `attach` runs in the same tick as the spawn, or a quick child could end before anyone listens. */
+const start = <A>(
+  { argv: [program = "", ...args], cwd, env }: Command,
+  attach: (child: ChildProcessWithoutNullStreams) => A,
+): Effect.Effect<A, Unavailable> =>
+  Effect.async((resume) => {
+    try {
+      const child = spawn(program, args, { cwd, env, detached: true })
+      child.once("error", (cause) => resume(cannotStart(program, cause)))
+      if (child.pid === undefined) return
       // A child need not read its input.
       child.stdin.on("error", () => {})
       child.once("exit", () => signalGroup(child, "SIGKILL"))
-      return Effect.succeed(child)
-    }),
-  )
+      resume(Effect.succeed(attach(child)))
+    } catch (cause) {
+      resume(cannotStart(program, cause))
+    }
+  })
 
 const signalGroup = ({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void => {
   try {
@@ -67,8 +64,8 @@ const tailOf = (stream: NodeJS.ReadableStream, limit: number, onChunk: Command["
   return () => Buffer.concat(chunks).subarray(Math.max(0, size - limit))
 }
 
-const finish = (child: ChildProcessWithoutNullStreams, command: Command): Effect.Effect<Exited> =>
-  Effect.async((resume) => {
+const finish = (child: ChildProcessWithoutNullStreams, command: Command): Promise<Exited> =>
+  new Promise((resolve) => {
     const began = performance.now()
     const stdout = tailOf(child.stdout, command.keepBytes ?? KEEP_BYTES, command.onStdout)
     const stderr = tailOf(child.stderr, command.keepBytes ?? KEEP_BYTES, command.onStderr)
@@ -88,16 +85,7 @@ const finish = (child: ChildProcessWithoutNullStreams, command: Command): Effect
     })
     child.once("close", (code, signal) => {
       clearTimeout(timer)
-      resume(
-        Effect.succeed({
-          code,
-          signal,
-          timedOut,
-          stdout: stdout(),
-          stderr: stderr(),
-          ms: Math.round(performance.now() - began),
-        }),
-      )
+      resolve({ code, signal, timedOut, stdout: stdout(), stderr: stderr(), ms: Math.round(performance.now() - began) })
     })
     child.stdin.end(command.stdin)
   })
@@ -106,6 +94,15 @@ const end = (child: ChildProcessWithoutNullStreams): Effect.Effect<void> =>
   child.exitCode === null ? Effect.promise(() => stop(child)) : Effect.void
 
 export const ProcessLive: Layer.Layer<Process> = Layer.succeed(Process, {
-  run: (command) => Effect.acquireUseRelease(start(command), (child) => finish(child, command), end),
-  open: (command) => Effect.acquireRelease(start(command), end),
+  run: (command) =>
+    Effect.acquireUseRelease(
+      start(command, (child) => ({ child, exited: finish(child, command) })),
+      ({ exited }) => Effect.promise(() => exited),
+      ({ child }) => end(child),
+    ),
+  open: (command) =>
+    Effect.acquireRelease(
+      start(command, (child) => child),
+      end,
+    ),
 })

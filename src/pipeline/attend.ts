@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { needsAttention, needsWork, type Task } from "../domain/agenda.ts"
 import type { Route } from "../domain/route/route.ts"
-import type { BadInput, Unavailable } from "../services/errors.ts"
+import { type BadInput, describeCause, type Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
-import { type ClaimHeld, Lease, type LeaseLost } from "../services/lease.ts"
+import { type Claim, type ClaimHeld, Lease, type LeaseLost } from "../services/lease.ts"
 import { Progress } from "../services/progress.ts"
 import { Tracker } from "../services/tracker.ts"
 import { drive, observe, type RouteServices, work } from "./route/drive.ts"
@@ -13,43 +14,64 @@ import type { Shift } from "./shift.ts"
 
 export type AttendServices = RouteServices | Lease | Tracker
 
-const underClaim = (
+interface Begun {
+  readonly claim: Claim
+  readonly route: Route
+  /** Whether agents, tests and judges may run. Otherwise the route is only settled. */
+  readonly working: boolean
+}
+
+/** Claims the task and brings its route up to date. Undefined if it needs nothing, or does not fit in this cycle. */
+const begin = (
   shift: Shift,
   task: Task,
-  working: boolean,
-): Effect.Effect<Route | undefined, BadInput | ClaimHeld | LeaseLost | Unavailable, AttendServices> =>
+): Effect.Effect<Begun | undefined, BadInput | ClaimHeld | LeaseLost | Unavailable, AttendServices | Scope.Scope> =>
   Effect.gen(function* () {
+    const afresh = Effect.map((yield* Journal).latest(task.id), (route) => ({ ...task, route }))
+    const observation = yield* observe(shift.cycle)
+    // Another runner may have finished it since the survey, which is cheaper to read than to claim.
+    const seen = yield* afresh
+    if (!needsAttention(seen, observation)) return undefined
+    const wanted = needsWork(seen, observation)
+    const admitted = wanted && (yield* shift.admits(seen))
+    if (wanted && !admitted && task.decisions.length === 0) return undefined
     const claim = yield* (yield* Lease).claim(task.id)
-    const before = yield* (yield* Journal).latest(task.id)
-    const start = yield* update(claim, before, task)
-    if (start === undefined) return undefined
-    const { withDiscussion = Effect.succeed } = yield* Tracker
-    const issue = working && task.issue !== undefined ? yield* withDiscussion(task.issue) : undefined
-    const take = issue === undefined ? settle(claim) : work({ shift, claim, issue })
-    const route = yield* Effect.raceFirst(drive(claim, start, shift.cycle, take), claim.lost)
-    return route === before ? undefined : route
-  }).pipe(Effect.scoped)
+    const claimed = yield* afresh
+    const route = needsAttention(claimed, observation) ? yield* update(claim, claimed.route, task) : undefined
+    if (route === undefined) return undefined
+    const working = admitted && needsWork(claimed, observation)
+    if (working) shift.count(claimed)
+    return { claim, route, working }
+  })
 
 /** Takes one task as far as it goes in this cycle. Undefined if nothing came of it here. Trouble stays with the task. */
 export const attend = (shift: Shift, task: Task): Effect.Effect<Route | undefined, BadInput, AttendServices> =>
   Effect.gen(function* () {
-    // Another runner may have finished it since the survey, which is cheaper to read than to claim.
-    const current = { ...task, route: yield* (yield* Journal).latest(task.id) }
-    const observation = yield* observe(shift.cycle)
-    if (!needsAttention(current, observation)) return undefined
-    const wanted = needsWork(current, observation)
-    const working = wanted && (yield* shift.admit(task))
-    if (wanted && !working && task.decisions.length === 0) return undefined
-    const route = yield* Effect.catchTags(underClaim(shift, task, working), {
-      ClaimHeld: () => Effect.sync(() => void shift.putOff({ id: task.id, reason: "another runner is working on it" })),
-      LeaseLost: (lost) => Effect.as(Effect.logWarning(lost.message), undefined),
-    })
-    if (working && route === undefined) shift.giveBack(task)
-    if (route === undefined) return undefined
+    const begun = yield* shift.inTurn(begin(shift, task))
+    if (begun === undefined) return undefined
+    const { claim, working } = begun
+    const { withDiscussion = Effect.succeed } = yield* Tracker
+    const issue = working && task.issue !== undefined ? yield* withDiscussion(task.issue) : undefined
+    const take = issue === undefined ? settle(claim) : work({ shift, claim, issue })
+    const route = yield* Effect.raceFirst(drive(claim, begun.route, shift.cycle, take), claim.lost)
     if (working) shift.rested(route)
     yield* (yield* Progress).emit({ type: "RouteRested", route })
     return route
   }).pipe(
-    Effect.catchTag("Unavailable", ({ message, retryAt }) => Effect.sync(() => void shift.stop(message, retryAt))),
+    Effect.scoped,
+    Effect.catchTags({
+      ClaimHeld: () => Effect.sync(() => void shift.putOff({ id: task.id, reason: "another runner is working on it" })),
+      LeaseLost: (lost) => Effect.as(Effect.logWarning(lost.message), undefined),
+      Unavailable: ({ message, retryAt }) => Effect.sync(() => void shift.stop(message, retryAt)),
+    }),
+    Effect.catchAllDefect((defect) =>
+      Effect.sync(
+        () =>
+          void shift.putOff({
+            id: task.id,
+            reason: `an internal error, which is worth reporting: ${describeCause(defect)}`,
+          }),
+      ),
+    ),
     Effect.withSpan("route", { attributes: { "school.issue": task.id } }),
   )

@@ -50,9 +50,9 @@ export const runCycle = (
     yield* (yield* Repository).refresh
     yield* journal.sync
     const observation = yield* observe(cycle)
-    const { tasks, refused, waiting, room } = yield* survey(observation, options.issues)
+    const { tasks, refused, waiting, ...conditions } = yield* survey(observation, options.issues)
     if (options.max !== 0 && tasks.some((task) => needsWork(task, observation))) yield* (yield* Dispatchers).check
-    const shift = yield* startShift(cycle, options, room)
+    const shift = yield* startShift(cycle, options, conditions)
 
     yield* progress.emit({ type: "CycleStarted", cycle, issues: tasks.map(({ id }) => id) })
     const attended = yield* Effect.forEach(tasks, (task) => attend(shift, task), { concurrency }).pipe(

@@ -22,6 +22,15 @@ export interface PersonsDecision {
   readonly by?: string | undefined
 }
 
+/** An approval is for the commit that the person could see, not for one that lands while we claim. */
+const commitSeen = (route: Route | undefined): Pick<Decision, "commit"> => {
+  const commit = route && currentRound(route)?.artifact?.commit
+  return typeof commit === "string" ? { commit } : {}
+}
+
+const busy = ({ message }: { readonly message: string }): Unavailable =>
+  new Unavailable({ service: "lease", problem: message, fix: "Nothing was changed." })
+
 /**
  * Applies a person's decision to an issue or route, with all that follows from it short of running an agent: an
  * approval publishes at once; a `fix` or `retry` is taken up by the next cycle.
@@ -40,41 +49,33 @@ export const decide = (
         fix: "Put the details in the issue.",
       })
     yield* journal.sync
-    const id = summaryNamed(yield* journal.index, name)?.issue ?? name
+    const named = summaryNamed(yield* journal.index, name)
+    const id = named?.issue ?? name
     const seen = yield* journal.latest(id)
     const decision: Decision = { id: `cli-${yield* randomSuffix}`, kind, by, text, ...commitSeen(seen) }
-    const opens = seen === undefined ? kind === "cancel" : seen.state === "failed" && reopens(decision)
-    const issue = opens ? (yield* (yield* Tracker).ready((other) => other === id)).issues[0] : undefined
     const refuse = (why: string): BadInput =>
       new BadInput({
-        problem: `Cannot ${kind} ${id}: ${why}.`,
+        problem: `Cannot ${kind} ${name}: ${why}.`,
         fix: "Run `school status` to see each route and what it waits for.",
       })
-    if (opens && issue === undefined) return yield* refuse("the tracker does not offer that issue")
-    const refusal = opens ? null : seen === undefined ? "it has no route" : refusalOf(seen, decision)
-    if (refusal !== null) return yield* refuse(refusal)
+    if (named?.bead !== seen?.opened.bead) return yield* refuse("the issue has a newer route")
+    const opens = (route: Route | undefined): boolean =>
+      route === undefined ? kind === "cancel" : route.state === "failed" && reopens(decision)
+    const issue = opens(seen) ? (yield* (yield* Tracker).ready((other) => other === id)).issues[0] : undefined
+    const applies = (route: Route | undefined): Effect.Effect<void, BadInput> => {
+      if (opens(route)) return issue === undefined ? refuse("the tracker does not offer that issue") : Effect.void
+      const refusal = route === undefined ? "it has no route" : refusalOf(route, decision)
+      return refusal === null ? Effect.void : refuse(refusal)
+    }
+    // Asked before the claim too, since a `cancel` takes it by force.
+    yield* applies(seen)
     const route = yield* Effect.gen(function* () {
       const claim = yield* (yield* Lease).claim(id, { force: kind === "cancel" })
-      const decided = yield* update(claim, yield* journal.latest(id), {
-        id,
-        issue,
-        route: seen,
-        decisions: [decision],
-        conflicts: false,
-      })
-      return decided === undefined
-        ? yield* refuse("someone else has it in the tracker")
-        : yield* drive(claim, decided, decision.id, settle(claim))
+      const latest = yield* Effect.tap(journal.latest(id), applies)
+      const decided = yield* update(claim, latest, { id, issue, route: seen, decisions: [decision], conflicts: false })
+      if (decided === undefined) return yield* refuse("someone else has it in the tracker")
+      return yield* drive(claim, decided, decision.id, settle(claim))
     }).pipe(Effect.scoped, Effect.catchTags({ ClaimHeld: busy, LeaseLost: busy }))
     yield* orWarn(journal.sync)
     return route
   })
-
-/** An approval is for the commit that the person could see, not for one that lands while we claim. */
-const commitSeen = (route: Route | undefined): Pick<Decision, "commit"> => {
-  const commit = route && currentRound(route)?.artifact?.commit
-  return typeof commit === "string" ? { commit } : {}
-}
-
-const busy = ({ message }: { readonly message: string }): Unavailable =>
-  new Unavailable({ service: "lease", problem: message, fix: "Nothing was changed." })

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import { needsWork, NO_ROOM } from "../domain/agenda.ts"
-import { dayOverspent, shareOfDay } from "../domain/budget.ts"
+import { dayOverspent, leftOfDay } from "../domain/budget.ts"
 import type { Deliverable } from "../domain/dispatch.ts"
 import type { Classification, DispatcherName } from "../domain/envelope.ts"
 import type { RefusedIssue } from "../domain/issue.ts"
-import { safeName } from "../domain/names.ts"
 import { dispatchersFor } from "../domain/route/fallback.ts"
 import { openRoute } from "../domain/route/fold.ts"
 import { stepAhead, type Step } from "../domain/route/next-step.ts"
+import { type Candidate, type Worker, workersFor } from "../domain/workers.ts"
 import { Dispatchers } from "../services/dispatcher.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
@@ -18,9 +18,6 @@ import type { CycleOptions } from "./cycle.ts"
 import { observe } from "./route/drive.ts"
 import { openingFor } from "./route/record.ts"
 import { survey, type SurveyServices } from "./survey.ts"
-
-/** GitHub Actions runs at most this many jobs from one matrix. */
-const MAX_WORKERS = 256
 
 export interface PlannedIssue extends Classification {
   readonly issue: string
@@ -33,24 +30,12 @@ export interface PlannedIssue extends Classification {
   readonly dispatcher: DispatcherName | null
 }
 
-/** The arguments of one `school run --issue`. */
-export interface Worker {
-  readonly issue: string
-  /** The id, safe in the name of a job, an artifact or a concurrency group. */
-  readonly key: string
-  readonly crews: number
-  readonly budget_usd: number
-  readonly budget_minutes: number
-}
-
 export interface Plan {
   readonly issues: ReadonlyArray<PlannedIssue>
   readonly matrix: { readonly include: ReadonlyArray<Worker> }
   readonly refused: ReadonlyArray<RefusedIssue>
   readonly waiting: ReadonlyArray<RefusedIssue>
 }
-
-const roundDown = (amount: number): number => Math.floor(amount * 100) / 100
 
 /** What `runCycle` would take now, and each worker's share. It changes nothing. */
 export const planCycle = (
@@ -64,19 +49,19 @@ export const planCycle = (
     const observation = yield* observe("")
     const agenda = yield* survey(observation, options.issues)
     const index = yield* (yield* Journal).index
-    const overspent = dayOverspent(index, observation.now, config.budget)
+    const stopped = agenda.outages.stopped ?? dayOverspent(index, observation.now, config.budget)
     const left = {
       crews: config.crew.enabled ? config.crew.max_per_cycle : 0,
       issues: options.max ?? Infinity,
       room: agenda.room,
     }
     const waiting = [...agenda.waiting]
-    const taken: Array<{ readonly planned: PlannedIssue; readonly crews: number }> = []
+    const taken: Array<Candidate & { readonly planned: PlannedIssue }> = []
     for (const task of agenda.tasks) {
       const working = needsWork(task, observation)
       const route = task.route ?? (task.issue && openRoute(yield* openingFor(task.issue, undefined)))
       if (route === undefined || (working && left.issues <= 0)) continue
-      const held = working ? (overspent ?? (task.route === undefined && left.room-- <= 0 ? NO_ROOM : null)) : null
+      const held = working ? (stopped ?? (task.route === undefined && left.room-- <= 0 ? NO_ROOM : null)) : null
       if (held !== null) {
         waiting.push({ id: task.id, reason: held })
         continue
@@ -92,7 +77,9 @@ export const planCycle = (
       const { classification, deliverable } = route.classified
       const dispatcher = next === "dispatch" ? (dispatchersFor(route, chain, crews > 0)[0] ?? null) : null
       taken.push({
+        issue: task.id,
         crews,
+        working,
         planned: {
           issue: task.id,
           title: route.opened.title,
@@ -104,16 +91,6 @@ export const planCycle = (
         },
       })
     }
-    const workers = taken.slice(0, MAX_WORKERS)
-    const share = shareOfDay(
-      index,
-      observation.now,
-      config.budget,
-      workers.filter(({ planned }) => planned.next !== "settle").length,
-    )
-    const include = workers.map(({ planned: { issue, next }, crews }): Worker => {
-      const { usd, ms } = next === "settle" ? { usd: 0, ms: 0 } : share
-      return { issue, key: safeName(issue), crews, budget_usd: roundDown(usd), budget_minutes: roundDown(ms / 60_000) }
-    })
+    const include = workersFor(taken, leftOfDay(index, observation.now, config.budget), config.budget)
     return { issues: taken.map(({ planned }) => planned), matrix: { include }, refused: agenda.refused, waiting }
   })

@@ -4,12 +4,13 @@ import { NO_ROOM, type Task } from "../domain/agenda.ts"
 import { type Amount, dayOverspent, overspent } from "../domain/budget.ts"
 import type { Usage } from "../domain/evidence.ts"
 import type { RefusedIssue } from "../domain/issue.ts"
-import { afterRoute, backOffMs, NO_OUTAGES, type Outages } from "../domain/outage.ts"
+import { afterRoute, backOffMs, type Outages } from "../domain/outage.ts"
 import type { Route } from "../domain/route/route.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
 import { Project } from "../services/project.ts"
 import { nowIso } from "./now.ts"
+import type { Survey } from "./survey.ts"
 
 const FIRST_BACK_OFF_MS = 1000
 
@@ -26,10 +27,12 @@ export interface Limits {
 /** What the routes of one cycle share: its limits, and how much of each is left. */
 export interface Shift {
   readonly cycle: string
-  /** Whether work may start on the task, after backing off from any outage. If so it counts against the limits. */
-  readonly admit: (task: Task) => Effect.Effect<boolean, BadInput | Unavailable>
-  /** An admitted task came to nothing here, so it no longer counts. */
-  readonly giveBack: (task: Task) => void
+  /** Whether work may start on the task, after backing off from any outage. */
+  readonly admits: (task: Task) => Effect.Effect<boolean, BadInput | Unavailable>
+  /** The task is ours, and counts against the limits. */
+  readonly count: (task: Task) => void
+  /** Under a limit, tasks are admitted and claimed one at a time: one that another runner holds must not use a place. */
+  readonly inTurn: <A, E, R>(begin: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
   /** Takes one of the cycle's crews, if one is left. */
   readonly takeCrew: Effect.Effect<boolean>
   readonly spend: (usage: Usage) => void
@@ -44,11 +47,10 @@ export interface Shift {
   }
 }
 
-/** `room` is how many new issues the tracker can take. */
 export const startShift = (
   cycle: string,
   limits: Limits,
-  room: number,
+  { room, outages: known }: Pick<Survey, "room" | "outages">,
 ): Effect.Effect<Shift, never, Journal | Project> =>
   Effect.gen(function* () {
     const { config } = yield* Project
@@ -56,14 +58,11 @@ export const startShift = (
     const share = { usd: limits.budget?.usd ?? Infinity, ms: limits.budget?.ms ?? Infinity }
     const used = { issues: 0, newIssues: 0, crews: 0, usd: 0, ms: 0 }
     const waiting: Array<RefusedIssue> = []
-    let outages = NO_OUTAGES
+    let outages = known
+    const turn = yield* Effect.makeSemaphore(1)
 
     const stop: Shift["stop"] = (reason, retryAt) => {
       if (outages.stopped === null) outages = { ...outages, stopped: reason, retryAt: retryAt ?? null }
-    }
-    const count = ({ route }: Task, by: number): void => {
-      used.issues += by
-      if (route === undefined) used.newIssues += by
     }
     const outOfBudget = Effect.zipWith(journal.index, nowIso, (index, now) => {
       const reason =
@@ -75,18 +74,21 @@ export const startShift = (
 
     return {
       cycle,
-      admit: (task) =>
+      admits: (task) =>
         Effect.gen(function* () {
           if (isFull()) return false
           if (outages.inARow > 0) yield* Effect.sleep(backOffMs(FIRST_BACK_OFF_MS, outages.inARow))
           yield* outOfBudget
           if ((yield* Clock.currentTimeMillis) >= (limits.until ?? Infinity) || isFull()) return false
           const fits = task.route !== undefined || used.newIssues < room
-          if (fits) count(task, 1)
-          else waiting.push({ id: task.id, reason: NO_ROOM })
+          if (!fits) waiting.push({ id: task.id, reason: NO_ROOM })
           return fits
         }),
-      giveBack: (task) => count(task, -1),
+      count: ({ route }) => {
+        used.issues++
+        if (route === undefined) used.newIssues++
+      },
+      inTurn: Number.isFinite(Math.min(limits.max ?? Infinity, room)) ? turn.withPermits(1) : (begin) => begin,
       takeCrew: Effect.sync(() => used.crews++ < (limits.crews ?? config.crew.max_per_cycle)),
       spend: ({ usd, ms }) => {
         used.usd += usd ?? 0

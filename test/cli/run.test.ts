@@ -56,7 +56,7 @@ test("nothing stored or printed holds a secret, a home path, the prompt or the r
   const repo = sampleProject({ issues: { 1: `# Rotate ${token}\n\nPRIVATE-PROMPT`, 2: "# Ask" } })
   const line = `if [ $SCHOOL_ISSUE = 2 ]; then echo "needs-decision: ${leak}" > "$SCHOOL_STATUS"; fi; ${SOLVES}; echo "WHOLE-REPORT ${leak}" > "$SCHOOL_REPORT"`
   repo.reconfigure({ agents: [{ name: "mine", command: ["sh", "-c", line], env: ["MY_LOGIN"] }] })
-  const run = await repo.school(["run", "--json"], { MY_LOGIN: "shapeless-login" })
+  const run = await repo.school(["run", "--json"], { MY_LOGIN: "shapelessLogin" })
   expect(states(run.json())).toEqual(["1 accepted", "2 blocked"])
   const everything = [
     run.stdout,
@@ -65,7 +65,7 @@ test("nothing stored or printed holds a secret, a home path, the prompt or the r
     repo.git("log", "-p", "school-state"),
     repo.git("log", "school/issue-1"),
   ].join("\n")
-  for (const planted of [token, "shapeless-login", "someone", repo.home, repo.dir, "PRIVATE-PROMPT", "WHOLE-REPORT"])
+  for (const planted of [token, "shapelessLogin", "someone", repo.home, repo.dir, "PRIVATE-PROMPT", "WHOLE-REPORT"])
     expect(everything).not.toContain(planted)
 })
 

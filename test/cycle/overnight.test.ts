@@ -20,6 +20,7 @@ describe("outages", () => {
     expect((await school.cycle({ issues: ["1"] })).waiting).toEqual([
       { id: "1", reason: expect.stringContaining("until 2030-01-01T05") },
     ])
+    expect([(await school.cycle()).retryAt, dispatched(school)]).toEqual([limit.retry_at, ["1"]])
     school.clock.now = Date.parse(limit.retry_at)
     await school.cycle()
     expect(school.view("1")).toMatchObject({ state: "accepted", attempt: 1 })
@@ -44,6 +45,39 @@ describe("outages", () => {
     expect(school.view("1")).toMatchObject({ state: "retry", attempt: 0 })
     await school.cycle()
     expect([school.view("1").state, dispatched(school)]).toEqual(["accepted", ["1"]])
+  })
+
+  test("a route that keeps pausing waits longer and longer, until a person retries it", async () => {
+    const school = memorySchool(["1"], { agent: () => ({ ending: "outage" }) })
+    for (let cycles = 0; cycles < 10; cycles++) await school.cycle()
+    expect(school.world.orders).toHaveLength(6)
+    await school.decide("1", "retry")
+    await school.cycle()
+    expect(school.world.orders).toHaveLength(7)
+  })
+
+  test("finished work outlasts outages of its repair, even when the default branch moves", async () => {
+    const school = memorySchool(["1"], {
+      agent: inTurn({}, { ending: "outage" }, { ending: "outage" }, {}),
+      gate: inTurn(RED, {}),
+    })
+    await school.cycle()
+    await school.cycle()
+    school.world.tip = "moved"
+    await school.cycle()
+    const [, , third, fourth] = school.world.orders
+    expect(fourth).toMatchObject({
+      dispatch: { base: "base", start: `commit-${third.dispatch.id}` },
+      feedback: [{ from: "gate" }],
+    })
+  })
+
+  test("an internal error in one route leaves the others alone", async () => {
+    const school = memorySchool(ids(2), { gate: inTurn(Effect.dieMessage("a slip"), {}) })
+    expect(await school.cycle()).toMatchObject({
+      routes: [{ state: "accepted" }],
+      waiting: [{ reason: expect.stringContaining("a slip") }],
+    })
   })
 
   test("watching reports a lasting outage once, and backs off", async () => {
@@ -123,6 +157,27 @@ describe("order and limits", () => {
     school.world.standings.set(commitOf(school, "a"), "merged")
     await school.cycle()
     expect([school.view("a").state, school.view("b").state]).toEqual(["closed", "accepted"])
+  })
+
+  test("a worker for one issue sees how its dependency stands", async () => {
+    const school = memorySchool([{ id: "b", dependsOn: ["a"] }, "a"])
+    expect((await school.cycle({ issues: ["b"] })).waiting[0].reason).toContain("not in the default branch yet")
+    await school.cycle()
+    school.world.tip = "moved"
+    school.world.standings.set(commitOf(school, "a"), "merged")
+    await school.cycle({ issues: ["b"] })
+    expect(dispatched(school)).toEqual(["a", "b"])
+  })
+
+  test("an issue that another runner holds does not use a place under max", async () => {
+    const school = memorySchool(ids(4), { agent: () => Effect.as(Effect.sleep("1 second"), {}) })
+    await school.run(Effect.all(Array(3).fill(runCycle({ max: 1 })), { concurrency: "unbounded" }))
+    expect(dispatched(school).sort()).toEqual(ids(3))
+  })
+
+  test("the plan has no more workers than the day can pay for", async () => {
+    const { issues, matrix } = await memorySchool(ids(100)).run(planCycle())
+    expect([issues.length, matrix.include.map(({ budget_usd }) => budget_usd)]).toEqual([100, Array(10).fill(5)])
   })
 
   test("a cycle of dependencies is reported, and the other issues go on", async () => {

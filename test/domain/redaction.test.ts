@@ -36,9 +36,11 @@ test.each([
 ])("%s is left as it is", (text) => expect(redact(text)).toBe(text))
 
 test("a value from our own environment is removed whatever its shape", () => {
-  const values = secretValues({ MY_API_KEY: 'plain "words"', LOGIN: "passed-on-value", EDITOR: "some-editor" }, [
-    "LOGIN",
-  ])
+  const values = secretValues(
+    { MY_API_KEY: 'plain "words"', LOGIN: "passed-on-value", EDITOR: "some-editor", MODE: "research" },
+    ["LOGIN", "MODE"],
+  )
+  expect(values).not.toContain("research")
   const scrub = redactor({ values, homes: ["/srv/people/someone"] })
   expect(scrub(JSON.stringify('plain "words" passed-on-value some-editor /srv/people/someone/x'))).toBe(
     '"[redacted] [redacted] some-editor ~/x"',

@@ -15,6 +15,8 @@ test.each([
   [issue("Anything", ["type: bug"]), "debug", "change"],
   [issue("Fix a typo in the README"), "work", "change"],
   [issue("Add an option to fail fast"), "work", "change"],
+  [issue("Fix crash when the docs folder is missing"), "debug", "change"],
+  [issue("Add a bug report template"), "work", "change"],
   [issue("Start-up is slow"), "optimize", "change"],
   [issue("Research and review the plan"), "work", "change"],
   [issue("Why does it crash?", ["bug", "research"]), "research", "report"],

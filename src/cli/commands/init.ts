@@ -78,9 +78,10 @@ export const init = (options: InitOptions): Promise<void> =>
       // From here on, the config is the one just written.
       yield* Effect.gen(function* () {
         const { root, config } = yield* Project
-        const agents = config.agents.flatMap(
+        const presets = config.agents.flatMap(
           ({ name, preset, command }) => preset ?? (command === undefined ? name : []),
         )
+        const agents = config.agents.length === 0 ? initialised.agents.slice(0, 1) : presets
         const workflow = options.github
           ? yield* writeWorkflow({ root, config, agents, runner: options.selfHosted ? "self-hosted" : "hosted" })
           : null

@@ -47,13 +47,14 @@ export const run = (options: RunOptions): Promise<void> => {
   const account = options.json ? process.stderr : process.stdout
   const show = (result: CycleResult): Effect.Effect<void> =>
     Effect.suspend(() => {
+      if (results.at(-1)?.routes.length === 0) results.pop()
       if (options.json) results.push(result)
       account.write(`${renderCycle(result, account)}\n`)
       return writeJobSummary(result, process.env)
     })
   const services = Layer.merge(Layer.provideMerge(tracingLayer(process.env), liveLayer()), progressLayer(options))
   return execute(
-    options,
+    { ...options, soFar: () => (results.length === 0 ? {} : cycleView(results)) },
     Effect.gen(function* () {
       const limits = yield* cycleOptions(options)
       const intervalMs = yield* intervalOf(options)

@@ -18,11 +18,14 @@ export const earlierWork = (route: Route, tip: string): EarlierWork | null => {
   const commit = last.artifact?.commit ?? null
   const cutOff = outcome?.ending === "interrupted" || outcome?.ending === "outage"
   const crewFailed = dispatch.dispatcher !== "local" && outcome?.ending !== "done" && outcome?.ending !== "interrupted"
-  const finishedBefore = route.rounds.some(
-    (round) =>
-      round.dispatch.base === dispatch.base &&
-      round.artifact?.commit === dispatch.start &&
-      round.outcome?.ending === "done",
+  const lineage = route.rounds.slice(
+    Math.max(
+      0,
+      route.rounds.findLastIndex((round) => round.dispatch.start === round.dispatch.base),
+    ),
+  )
+  const finishedBefore = lineage.some(
+    (round) => round.outcome?.ending === "done" || round.outcome?.ending === "question",
   )
   if (cutOff && dispatch.base !== tip && !finishedBefore) return null
   if (outcome?.ending === "done") return commit === null ? null : { commit, round: last }

@@ -32,6 +32,7 @@ export const openRoute = ([opened, classified, planned]: Opening): Route => ({
   failedAttempts: 0,
   repairs: 0,
   askedForTest: false,
+  budgetFrom: 0,
   due: true,
   afresh: true,
   feedback: [],
@@ -123,11 +124,12 @@ const decisionChange = (route: Route, decision: Decision): Change => {
       return { due: true, repairs: 0, hold: null, feedback: [...route.feedback, { from: "person", text }] }
     case "retry": {
       const on = route.hold?.type === "Blocked" ? route.hold.on : null
+      const granted = { hold: null, budgetFrom: route.events.length }
       // The person has mended the gate's settings, so the same commit is assessed again.
       if (on === "gate" && round !== undefined)
-        return { rounds: [...route.rounds, { ...round, ...UNASSESSED }], hold: null }
+        return { ...granted, rounds: [...route.rounds, { ...round, ...UNASSESSED }] }
       // A route that only ran out of budget, or waits out an outage, goes on from where it stopped.
-      return on === null || on === "budget" ? { hold: null } : { due: true, repairs: 0, hold: null }
+      return on === null || on === "budget" ? granted : { ...granted, due: true, repairs: 0 }
     }
     case "merged":
       return { due: false, hold: null, diagnosis: null, learned: false }
@@ -227,7 +229,9 @@ export const apply = (route: Route, event: RouteEvent): Route => {
   const noted = { ...route, events: [...route.events, event] }
   const allowed = !isTerminal(route.state) || event.type === "Presented" || event.type === "Learned"
   const change = allowed ? changeOf(route, event) : null
-  return (change && walk({ ...noted, ...change }, event)) ?? noted
+  const moved = change && walk({ ...noted, ...change }, event)
+  // The person is told why their decision was refused.
+  return moved ?? (event.type === "Decided" ? { ...noted, presented: false } : noted)
 }
 
 /** A route from its journal, or undefined if the journal does not begin with an opening. */

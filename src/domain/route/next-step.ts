@@ -3,6 +3,7 @@ import { issueOverspent } from "../budget.ts"
 import type { Config } from "../config/schema.ts"
 import type { JudgeRole } from "../evidence.ts"
 import type { GateResult } from "../gate/result.ts"
+import { pausedUntil } from "../outage.ts"
 import { afterGate, afterMissingReport, afterReview, afterUnfinished } from "./conclude.ts"
 import type { NewEvent } from "./events.ts"
 import { apply } from "./fold.ts"
@@ -13,7 +14,7 @@ export interface Observation {
   readonly cycle: string
   /** An ISO time. */
   readonly now: string
-  readonly config: Pick<Config, "repairs" | "budget">
+  readonly config: Pick<Config, "repairs" | "budget" | "agents">
 }
 
 export type Step =
@@ -42,9 +43,10 @@ export const isWork = (step: Step): boolean =>
 
 export const isPaid = (step: Step): boolean => step.do === "dispatch" || step.do === "review"
 
-const isResting = ({ state, due, hold }: Route, { cycle, now }: Observation): boolean => {
+const isResting = (route: Route, { cycle, now }: Observation): boolean => {
+  const { state, due, hold } = route
   if (isTerminal(state) || (state === "accepted" && !due) || hold?.type === "Blocked") return true
-  return hold !== null && (hold.cycle === cycle || (hold.type === "Paused" && (hold.retry_at ?? "") > now))
+  return hold?.cycle === cycle || (pausedUntil(route) ?? "") > now
 }
 
 const record = (event: NewEvent): Step => ({ do: "record", event })

@@ -13,6 +13,7 @@ const approvalRefusal = (route: Route, commit: string | undefined): string | nul
   if (round === undefined || (held !== "gate" && held !== "disagreement"))
     return "it has no draft that waits for approval"
   if (!judgesPassed(round)) return "a judge failed it, and an approval waives only the gate"
+  if (commit === "") return "it was given before there was any work to see"
   return commit === undefined || commit === round.artifact?.commit ? null : "its commit has changed since that approval"
 }
 

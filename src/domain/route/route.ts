@@ -43,6 +43,8 @@ export interface Route {
   /** Repair rounds since the attempt began or a person last asked for a change. */
   readonly repairs: number
   readonly askedForTest: boolean
+  /** Where in `events` the issue's budget counts from: a person's `retry` grants it again. */
+  readonly budgetFrom: number
   /** The agent has yet to run on `feedback`. */
   readonly due: boolean
   /** The next round starts from the default branch, not from the last one's work. */

@@ -42,7 +42,7 @@ export const drive = <R>(
             ]),
       )
       if (next === null) return route
-      if (step.do === "record" && !hasMoved(route, next)) {
+      if ("event" in step && !hasMoved(route, next)) {
         return yield* Effect.dieMessage(`${step.event.type} does not fit the ${route.state} route of ${claim.issue}`)
       }
       route = next

@@ -23,6 +23,15 @@ const PUSHED_MEANWHILE: NewEvent = {
   ],
 }
 
+/** Waiting would not mend this one, and each new runner would pay for the work again. */
+const WORKFLOW_REFUSED: NewEvent = {
+  type: "Blocked",
+  on: "repair",
+  reason:
+    "GitHub does not let this token push a change to .github/workflows. Make that change by hand, or ask for the work without it",
+  diagnosis: { failure_edge: "environment", failure_mode: "auth", next_action: "human_decision" },
+}
+
 /** Whether an earlier route of the same issue left the branch at this commit. */
 const leftByEarlierRoute = (
   { opened }: Route,
@@ -67,5 +76,10 @@ export const offer = (
       if (draftHead === published.commit && !(yield* repository.isCheckedOut(published.branch)))
         moves.push({ branch: published.branch, from: draftHead, to: null })
     }
-    return yield* record(claim, opened.bead, [event, { type: "Published", branch, commit, draft }], moves)
+    return yield* record(claim, opened.bead, [event, { type: "Published", branch, commit, draft }], moves).pipe(
+      Effect.catchIf(
+        ({ message }) => /refusing to allow .* workflow/.test(message),
+        () => record(claim, opened.bead, [WORKFLOW_REFUSED]),
+      ),
+    )
   }).pipe(Effect.withSpan("publish"))
