@@ -1,4 +1,5 @@
 import { join } from "node:path"
+import type { Order } from "../../domain/dispatch.ts"
 import { endStatus, feedStatus, NO_STATUS, standingOf, type StatusLine } from "../../domain/status-grammar.ts"
 import { decodeLossy } from "../../domain/text.ts"
 import { readUntrusted } from "../untrusted-files.ts"
@@ -19,6 +20,18 @@ export const exchangeIn = (folder: string): Exchange => ({
   briefPath: join(folder, "brief.md"),
   statusPath: join(folder, "status"),
   reportPath: join(folder, "report.md"),
+})
+
+/** What an agent's command is told besides its brief. */
+export const agentVariables = (
+  { issue, attempt }: Pick<Order, "issue" | "attempt">,
+  exchange: Exchange,
+): Record<string, string> => ({
+  SCHOOL_ISSUE: issue.id,
+  SCHOOL_ATTEMPT: String(attempt),
+  SCHOOL_BRIEF: exchange.briefPath,
+  SCHOOL_STATUS: exchange.statusPath,
+  SCHOOL_REPORT: exchange.reportPath,
 })
 
 export const writtenStatus = ({ folder }: Exchange): StatusLine | null => {

@@ -1,14 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
-import { withOwnWord } from "../../domain/agents/conclusion.ts"
-import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
+import { agentNamed } from "../../domain/agents/presets.ts"
 import { renderBrief } from "../../domain/brief.ts"
 import { captureRef, type Delivery, type Order, runFile } from "../../domain/dispatch.ts"
-import { NO_USAGE } from "../../domain/evidence.ts"
-import { statusInMessage } from "../../domain/status-grammar.ts"
 import { Agents, type AgentRun } from "../../services/agents.ts"
 import type { Dispatcher } from "../../services/dispatcher.ts"
 import type { Unavailable } from "../../services/errors.ts"
@@ -20,24 +16,16 @@ import { type Workspace, Workspaces } from "../../services/workspaces.ts"
 import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
-import { type Ended, storedEnded, storeEnded } from "./ended.ts"
-import { type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
+import { CUT_OFF, type Dispatched, type Ended, endingOf, storedEnded, storeEnded } from "./ended.ts"
+import { agentVariables, type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
 import { formatChanged } from "./format.ts"
 import { type Setup, setUp } from "./setup.ts"
 
 type Needs = Agents | LocalStore | Project | Repository | Toolchain | Workspaces
 type Step<A, R = Needs> = Effect.Effect<A, Unavailable, R>
 
-const CUT_OFF: AgentRun = {
-  ending: "interrupted",
-  note: "The run was cut off before the agent finished.",
-  usage: NO_USAGE,
-  runtime: {},
-  answer: "",
-}
-
 // Not in the store: Claude Code will not write under a `.git` folder.
-const exchangeOf = ({ dispatch }: Order): Step<Exchange, Project> =>
+const exchangeOf = ({ dispatch }: Dispatched): Step<Exchange, Project> =>
   Effect.flatMap(Project, (project) =>
     onDisk(() => exchangeIn(join(cacheDir(project), "exchange", join("/", dispatch.id)))),
   )
@@ -66,14 +54,7 @@ export const briefAndRun = (
       folders: [exchange.folder],
       access: "write",
       capability: order.capability,
-      env: {
-        ...prepared?.env,
-        SCHOOL_ISSUE: order.issue.id,
-        SCHOOL_ATTEMPT: String(order.attempt),
-        SCHOOL_BRIEF: exchange.briefPath,
-        SCHOOL_STATUS: exchange.statusPath,
-        SCHOOL_REPORT: exchange.reportPath,
-      },
+      env: { ...prepared?.env, ...agentVariables(order, exchange) },
       confinement: {
         write: [],
         ...prepared?.confinement,
@@ -84,25 +65,13 @@ export const briefAndRun = (
   })
 
 /** Stores the report and the ending, from what the run returned and what the agent wrote. */
-export const recordRun = (
-  order: Order,
-  { answer, redact: redactRun, ...outcome }: AgentRun,
-): Step<Ended, LocalStore | Project> =>
+export const recordRun = (order: Dispatched, run: AgentRun): Step<Ended, LocalStore | Project> =>
   Effect.gen(function* () {
-    const project = yield* Project
-    const store = yield* LocalStore
-    const redact = redactRun ?? project.redact
     const exchange = yield* exchangeOf(order)
-    // What a custom command prints may be a test's output, so only a preset's message can carry a status.
-    const spoke =
-      outcome.ending === "done" && presetOf(agentNamed(order.dispatch.agent, project.config.agents)) !== null
-    const inFile = yield* onDisk(() => writtenStatus(exchange))
-    const said = spoke && (inFile === null || inFile.verb === "working") ? statusInMessage(answer) : inFile
-    const report = redact((yield* onDisk(() => writtenReport(exchange))) || answer.trim())
-    const reportRef = report === "" ? null : runFile(order.dispatch.id, "report.md")
-    const ended = { ...withOwnWord(outcome, said && { ...said, note: redact(said.note) }), reportRef }
+    const written = yield* onDisk(() => ({ status: writtenStatus(exchange), report: writtenReport(exchange) }))
+    const { ended, report } = yield* endingOf(order, run, written)
     yield* storeEnded(order, ended)
-    if (reportRef !== null) yield* store.write(reportRef, `${report}\n`)
+    if (ended.reportRef !== null) yield* (yield* LocalStore).write(ended.reportRef, report)
     yield* Effect.ignore(onDisk(() => removeTree(exchange.folder)))
     return ended
   })
@@ -143,9 +112,9 @@ const dispatch = (
 const recall = (order: Order): Step<Ended> =>
   Effect.gen(function* () {
     const stored = yield* storedEnded(order)
-    if (Option.isNone(stored)) return yield* recordRun(order, CUT_OFF)
-    const { reportRef, ...outcome } = stored.value
-    if (reportRef === null || (yield* (yield* LocalStore).read(reportRef)) !== null) return stored.value
+    if (stored === null) return yield* recordRun(order, CUT_OFF)
+    const { reportRef, ...outcome } = stored
+    if (reportRef === null || (yield* (yield* LocalStore).read(reportRef)) !== null) return stored
     const ended = yield* recordRun(order, { ...outcome, answer: "" })
     const lost = order.deliverable === "report" && ended.reportRef === null
     return lost ? yield* recordRun(order, { ...CUT_OFF, usage: outcome.usage }) : ended

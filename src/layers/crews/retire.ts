@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs"
+import { basename } from "node:path"
+import * as Effect from "effect/Effect"
+import { type Crew, type Worktree, worktreeNameOf } from "../../domain/crews/crew.ts"
+import { hasBegun } from "../../domain/crews/vigil.ts"
+import { captureRef } from "../../domain/dispatch.ts"
+import { Orca } from "../../services/crews.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { Git } from "../../services/git.ts"
+import { Workspaces } from "../../services/workspaces.ts"
+import { onDisk } from "../files.ts"
+import { removeTree } from "../remove-tree.ts"
+import type { Sidecar } from "./sidecars.ts"
+import { lookout } from "./watch.ts"
+
+const capture = (crew: Crew, { path }: Worktree): Effect.Effect<void, Unavailable, Workspaces> =>
+  Effect.gen(function* () {
+    // Until the launcher has run, the worktree holds another commit than the start, and none of it is work.
+    if (!existsSync(path) || !hasBegun(yield* lookout(crew))) return
+    const { id, start, base, parents } = crew.dispatch
+    // A crew that Orca would not remove may have gone on working.
+    const ref = captureRef(crew.captured ? `${id}.late` : id)
+    const { commitMessage: message, startedAt: since } = crew
+    yield* (yield* Workspaces).capture({ path, start, base, parents, message, ref, since })
+  })
+
+/**
+ * Stops a crew, captures its work, and only then tears it down. Gives null, or else why Orca would not, and then the
+ * sidecar stays for a later sweep. `fm-teardown.sh` is never used: it refuses Orca's ids, and work that has not landed.
+ */
+export const retire = (sidecar: Sidecar): Effect.Effect<string | null, Unavailable, Git | Orca | Workspaces> =>
+  Effect.gen(function* () {
+    const orca = yield* Orca
+    const crew = sidecar.crew()
+    const name = worktreeNameOf(crew.dispatch)
+    const worktree = crew.worktree ?? (yield* orca.find(name))
+    if (worktree !== null) {
+      // With Orca down, the files are still there to capture.
+      yield* Effect.ignore(orca.stop(worktree))
+      yield* capture(crew, worktree)
+      yield* sidecar.save({ worktree, captured: true })
+      const branch = yield* orca.remove(worktree)
+      if (branch !== null && basename(branch) === name) yield* (yield* Git).exec(["branch", "-q", "-D", "--", branch])
+    }
+    const { folder, statusPath, metaPath = statusPath } = crew.files
+    yield* Effect.ignore(onDisk(() => [statusPath, metaPath, folder, crew.folder].forEach((path) => removeTree(path))))
+    yield* sidecar.discard
+    return null
+  }).pipe(Effect.catchTag("CrewUnavailableError", ({ message }) => Effect.succeed(message)))

@@ -1,0 +1,74 @@
+import { join } from "node:path"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { redactor } from "../../domain/redaction.ts"
+import { Entire } from "../../services/entire.ts"
+import { Unavailable } from "../../services/errors.ts"
+import type { Process } from "../../services/process.ts"
+import { Project } from "../../services/project.ts"
+import { Sandbox } from "../../services/sandbox.ts"
+import type { Workspace } from "../../services/workspaces.ts"
+import { agentEnv } from "../agents/environment.ts"
+import { furnishHome } from "../agents/home.ts"
+import { cacheDir } from "../cache-dir.ts"
+import { onDisk } from "../files.ts"
+import { lastWords } from "../last-words.ts"
+import { scratchFolder } from "../scratch.ts"
+import { entireProgram, findReviewer } from "./program.ts"
+
+type Needs = Process | Project | Sandbox
+
+const review = (checkout: Workspace, base: string): Effect.Effect<string, Unavailable, Needs> =>
+  Effect.gen(function* () {
+    const [project, sandbox, program] = [yield* Project, yield* Sandbox, yield* entireProgram]
+    const { profile, timeout } = project.config.entire
+    const { name, agent, preset } = yield* findReviewer
+    const scratch = yield* scratchFolder(yield* onDisk(() => cacheDir(project)))
+    const home = yield* furnishHome(agent, preset, null, join(scratch, "home"))
+    const redact = (text: string): string =>
+      project.redact(redactor({ values: home.logins.flatMap(({ secrets }) => [...secrets]) })(text))
+    // Its hooks call `entire` by name.
+    const PATH = `${project.env["PATH"] ?? ""}:${join(program, "..")}`
+    const env = {
+      ...agentEnv(agent, preset, project.env, project.config),
+      ...home.env,
+      PATH,
+      ENTIRE_TELEMETRY_OPTOUT: "1",
+    }
+    const confinement = {
+      network: true,
+      read: [program, ...checkout.readPaths, ...home.read],
+      write: [checkout.path, scratch],
+    }
+    const entire = (...args: ReadonlyArray<string>): Effect.Effect<string, Unavailable> =>
+      Effect.gen(function* () {
+        const exited = yield* sandbox.run({ argv: [program, ...args], cwd: checkout.path, env }, confinement)
+        yield* Effect.forEach(home.logins, ({ sync }) => Effect.ignore(sync))
+        if (exited.code === 0) return redact(exited.stdout.toString())
+        const problem = `entire ${args[0]} ${lastWords(exited, redact)}`
+        return yield* new Unavailable({ service: "entire", problem, fix: "Run `school doctor`." })
+      })
+    // A fresh checkout has neither the reviewer's hooks nor a profile that names it.
+    return yield* entire("agent", "add", name).pipe(
+      Effect.zipRight(entire("review", "--profile", profile, "--configure", "--set-agents", name, "--local")),
+      Effect.zipRight(entire("review", "--profile", profile, "--base", base)),
+      Effect.timeoutFail({
+        duration: timeout,
+        onTimeout: () =>
+          new Unavailable({
+            service: "entire",
+            problem: `Entire did not finish within ${Duration.format(timeout)}.`,
+            fix: "Raise `entire.timeout`.",
+          }),
+      }),
+    )
+  }).pipe(Effect.scoped)
+
+/** Entire and its reviewer run in the sandbox, with that agent's login and no other credential. */
+export const EntireLive: Layer.Layer<Entire, never, Needs> = Layer.effect(
+  Entire,
+  Effect.map(Effect.context<Needs>(), (needs) => ({
+    review: (checkout, base) => Effect.provide(review(checkout, base), needs),
+  })),
+)

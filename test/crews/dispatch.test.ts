@@ -1,0 +1,123 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, it } from "vitest"
+import { crewProject, REPORTS, says } from "../support/crews.ts"
+import { writeFiles } from "../support/repo.ts"
+import { SOLVES } from "../support/sample.ts"
+
+const reasons = (route) => route.transitions.map(({ reason }) => reason).join("\n")
+const run = async (project) => (await project.json("run")).results[0]
+const PARTIAL = "echo half > partial.txt"
+
+describe.concurrent("a crew", () => {
+  it("delivers its commit and report, and leaves nothing behind", async () => {
+    const commits = `${SOLVES}; git add -A; git commit -qm Mine`
+    const project = crewProject({
+      crew: `${says("working: on it")}; ${commits}; ${REPORTS}; ${says("done [at=1]: ok")}`,
+    })
+    // FirstMate resets its worktree to origin, which lacks this.
+    project.commit({ "unpushed.txt": "kept\n" })
+    const route = await run(project)
+    expect(route).toMatchObject({
+      state: "accepted",
+      crew: { status: "done", fallback_reason: null, teardown_ok: true },
+    })
+    expect(project.git("diff", "--name-only", "main", "school/issue-1")).toBe("src/f1.js\ntest/f1.txt")
+    expect(project.orca.calls()).toContain("--mode local-only --yolo off --backend orca")
+    expect([project.orca.worktrees(), project.orca.list("fm/state"), project.orca.list("fm/data")].flat()).toEqual([])
+    expect(project.state("crew_runs.json")).toMatchObject([{ issue: "1", status: "done", worktree_present: false }])
+    expect(JSON.stringify(project.state("last_run.json"))).toContain(route.crew.crew_id)
+    expect(route.envelope.runtime.orca_worktree_id).toMatch(/^[0-9a-f]{16}$/)
+    expect(project.git("log", "-p", "school-state")).not.toContain("work trees")
+  })
+
+  it("is a scout for a report, and is briefed with the task and where to write it", async () => {
+    const project = crewProject({
+      issues: { 1: "---\nlabels: research\n---\n# How does it start?\n" },
+      crew: `cat > "$SCHOOL_REPORT"; ${says("done: ok")}`,
+    })
+    const route = await run(project)
+    expect(route).toMatchObject({ state: "accepted", crew: { status: "done" } })
+    expect(project.orca.calls()).toContain("--scout")
+    const report = readFileSync(join(project.dir, ".git/school", route.envelope.artifact.report_ref), "utf8")
+    expect(report).toContain("How does it start?")
+    expect(report).toContain(`${route.crew.crew_id}/report.md`)
+  })
+
+  it.each([
+    ["writes no report", { crew: `${PARTIAL}; ${says("done: ok")}` }, "crew_failed", "wrote no report"],
+    ["gives up", { crew: `${PARTIAL}; ${says("failed: too hard")}` }, "crew_failed", "too hard"],
+    ["crashes", { crew: `${PARTIAL}; exit 9` }, "crew_failed", "exited with code 9"],
+    [
+      "stays blocked",
+      { crew: `${PARTIAL}; ${says("blocked: no key")}; sleep 300`, limits: { grace: "200ms" } },
+      "blocked",
+      "no key",
+    ],
+    ["runs out of time", { crew: `${PARTIAL}; sleep 300`, limits: { timeout: "4s" } }, "timeout", "within 4s"],
+    [
+      "writes 100 MB of status",
+      { crew: `${PARTIAL}; dd if=/dev/null of="$SCHOOL_STATUS" bs=1000000 seek=100; sleep 300` },
+      "crew_failed",
+      "status file grew past 8 MB",
+    ],
+    [
+      "has a garbled meta file",
+      { crew: `${PARTIAL}; ${says("working: x")}; sleep 300`, fault: "garble-meta" },
+      "spawn_failure",
+      "meta file is garbled",
+    ],
+  ])("that %s falls back in the same cycle, and its work is kept", async (_, { fault, ...options }, reason, words) => {
+    const project = crewProject(options)
+    if (fault) project.orca.set(fault)
+    const route = await run(project)
+    expect(route).toMatchObject({ state: "accepted", crew: { fallback_reason: reason, teardown_ok: true } })
+    expect(route.envelope.runtime.dispatcher).toBe("direct-orca")
+    expect(reasons(route)).toContain(words)
+    expect(project.git("show", `${project.captures()[0]}:partial.txt`)).toBe("half")
+    expect(project.git("ls-tree", "school/issue-1", "partial.txt")).toBe("")
+    expect(project.orca.worktrees()).toEqual([])
+  })
+
+  it.each([
+    ["down", "local", "Orca is not ready (not_running"],
+    ["at-capacity", "direct-orca", "at capacity"],
+    ["deaf", "local", "did not start within"],
+  ])("that cannot start (%s) is a spawn failure", async (fault, dispatcher, words) => {
+    const project = crewProject({
+      firstMate: fault !== "deaf",
+      limits: fault === "deaf" ? { start_timeout: "1s" } : {},
+    })
+    project.orca.set(fault)
+    const route = await run(project)
+    expect(route).toMatchObject({ state: "accepted", envelope: { runtime: { dispatcher } } })
+    expect(route.crew?.fallback_reason).toBe(fault === "deaf" ? undefined : "spawn_failure")
+    expect(reasons(route)).toContain(words)
+    expect(project.orca.worktrees()).toEqual([])
+  })
+
+  it("is not used unless crews are enabled", async () => {
+    const project = crewProject({ limits: { enabled: false } })
+    expect(await run(project)).not.toHaveProperty("crew")
+    expect(project.orca.calls()).toBe("")
+  })
+
+  it("gives Hermes its bundle as arguments and none of our environment, and records its session", async () => {
+    const project = crewProject({ config: { agents: [{ name: "hermes", profile: "coder" }] } })
+    const seen = join(project.home, "seen")
+    writeFiles(project.orca.home, {
+      "bin/hermes": `#!/bin/sh
+{ printf '%s\\n' "$@"; env; } > '${seen}'; ${SOLVES}; ${REPORTS}; ${says("done: ok")}; sleep 1
+while [ "$1" != --usage-file ]; do shift; done
+echo '{"session_id":"s-42","completed":true,"estimated_cost_usd":0.25}' > "$2"`,
+    })
+    project.write({ ".school/issues/1.md": "# Add `it's!` $(touch pwned)\n" })
+    const { json } = await project.school(["run", "--json"], { OURS_ALONE: "1" })
+    expect(json().results[0]).toMatchObject({ state: "accepted", envelope: { runtime: { hermes_session_id: "s-42" } } })
+    const given = readFileSync(seen, "utf8")
+    expect(given).toMatch(/^-p\ncoder\n-z\n/)
+    expect(given).toContain("\n-t\nfile,terminal\n")
+    expect(given).toContain("Add `it's!` $(touch pwned)")
+    expect(given).not.toContain("OURS_ALONE")
+  })
+})
