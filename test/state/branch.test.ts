@@ -263,6 +263,26 @@ describe("a fault", () => {
   )
 
   it(
+    "of a remote that declines a capture holds up neither the journal nor the release",
+    scenario(function* (warnings) {
+      const repo = makeRepo()
+      const remote = addRemote(repo)
+      writeFiles(remote.dir, { "hooks/pre-receive": "#!/bin/sh\n! grep -q refs/school/captures/" })
+      repo.git("update-ref", captureRef("w"), repo.commit({ a: "work" }))
+      yield* once(repo, SHARED, ({ lease, journal }) =>
+        Effect.flatMap(lease.claim("7"), (claim) =>
+          Effect.andThen(
+            journal.append(claim, "7", routeBatches("7").flat()),
+            journal.checkpoint(claim, [captureRef("w")]),
+          ),
+        ),
+      )
+      expect([pathsOf(remote, "envelopes").length, remote.git("for-each-ref", "refs/school")]).toEqual([1, ""])
+      expect(warnings).toEqual([expect.stringContaining("only this clone has it")])
+    }),
+  )
+
+  it(
     "that loses the answer to a push publishes once",
     scenario(function* () {
       const repo = makeRepo()

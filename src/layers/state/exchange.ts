@@ -16,6 +16,7 @@ import { STATE_REF, type Store } from "./store.ts"
 /** A push that lost a race is tried again for as long as is reasonable; one refused for another cause, a few times. */
 const RACES = 200
 export const REFUSALS = 4
+const DECLINES = 2
 const TURN_MS = 20_000
 const TURN_POLL_MS = 20
 
@@ -77,7 +78,7 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
   })
 
   /** Null if it went through. */
-  const attempt = Effect.fnUntraced(function* (shipment: Shipment, from: string | null) {
+  const attempt = Effect.fnUntraced(function* (shipment: Shipment, from: string | null, withCaptures: boolean) {
     const { tenure, release = false, segment, moves = [], summarize = false } = shipment
     const issue = tenure?.lease.issue
     const own = issue === undefined ? [] : ((yield* store.pending(issue)).get(issue) ?? []).concat(segment ?? [])
@@ -92,11 +93,12 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
     ])
     const to = (files.size > 0 ? commits[0] : snapshot.commit) ?? null
     const renewal = (renews ? commits.at(-1) : null) ?? null
+    const captures = issue === undefined ? [] : yield* captureMoves(missingFrom(yield* snapshot.segments(issue), own))
     const refs: ReadonlyArray<Push> = [
       ...(to === from ? [] : [{ ref: STATE_REF, from, to }]),
       ...(tenure === undefined ? [] : [{ ref: leaseRef(tenure.lease.issue), from: tenure.id, to: renewal }]),
       ...moves.map((move) => ({ ...move, ref: branchRef(move.branch) })),
-      ...(issue === undefined ? [] : yield* captureMoves(missingFrom(yield* snapshot.segments(issue), own))),
+      ...(withCaptures ? captures : []),
     ]
     const refusal = refs.length === 0 ? null : yield* remote.push(refs)
     if (refusal !== null) return refusal
@@ -104,6 +106,9 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
     // git has moved it already, unless the clone follows a single branch.
     if ((yield* plumbing.resolve(trackingRef)) === from) yield* plumbing.move([{ ref: trackingRef, from, to }])
     yield* onDisk(documents.forget)
+    if (!withCaptures && captures.length > 0) {
+      yield* Effect.logWarning(`The remote declines the work captured for ${issue}, so only this clone has it.`)
+    }
     return null
   })
 
@@ -125,9 +130,10 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
   const ship = Effect.fnUntraced(function* (shipment: Shipment) {
     const { tenure, segment } = shipment
     let { moves = [] } = shipment
-    for (let tries = 1, refusals = 0; ; tries++) {
+    for (let tries = 1, refusals = 0, declines = 0; ; tries++) {
       const from = yield* plumbing.resolve(trackingRef)
-      const refusal = yield* attempt({ ...shipment, moves }, from)
+      // A remote may decline a commit for what it holds, such as a workflow. The journal must still get through.
+      const refusal = yield* attempt({ ...shipment, moves }, from, declines < DECLINES)
       if (refusal === null) return
       yield* backOff(tries)
       yield* refresh
@@ -139,6 +145,7 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
       if (tenure !== undefined && !ours) return yield* new LeaseLost({ issue: tenure.lease.issue })
       moves = yield* withoutDone(moves, refusal.stale)
       const raced = refusal.stale.length > 0 || (yield* plumbing.resolve(trackingRef)) !== from
+      if (!raced && refusal.declined) declines++
       if (raced ? tries >= RACES : ++refusals >= REFUSALS) return yield* refusal.error
     }
   })

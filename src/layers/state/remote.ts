@@ -34,6 +34,8 @@ export interface Push {
 export interface Refusal {
   /** The refs that were not where they had to be. */
   readonly stale: ReadonlyArray<string>
+  /** The remote heard the push and said no. */
+  readonly declined: boolean
   readonly error: Unavailable
 }
 
@@ -88,7 +90,7 @@ export const makeRemote = ({ plumbing, git, project }: Store, remote: string): R
       const exited = yield* Effect.uninterruptible(git.exec(args, options))
       if (exited.code === 0) return null
       const stale = exited.stdout.toString().match(/(?<=^!\t[^:]*:)\S+(?=\t.*\(stale info\))/gm) ?? []
-      return { stale, error: failure("push to", exited) }
+      return { stale, declined: exited.stdout.includes("[remote rejected]"), error: failure("push to", exited) }
     }),
     list: (pattern) =>
       Effect.flatMap(git.exec([...GIVE_UP_WHEN_STALLED, "ls-remote", "--", remote, pattern], options), (exited) =>
