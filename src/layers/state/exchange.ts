@@ -66,6 +66,7 @@ const takingTurns = ({
 export const makeExchange = (store: Store, remote: Remote): Exchange => {
   const { plumbing, trackingRef } = store
   const oneAtATime = takingTurns(store)
+  let crowded = false
   const refresh = remote.fetch([`+${STATE_REF}*:${trackingRef}*`, `+${LEASES}*:${SEEN_LEASES}*`], true)
 
   const captureMoves = Effect.fnUntraced(function* (segments: ReadonlyArray<Segment>) {
@@ -127,16 +128,25 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
     return moves.filter((move) => !refused.includes(move))
   })
 
+  /** Whether another runner has pushed since we last looked. */
+  const catchUp = Effect.gen(function* () {
+    const before = yield* plumbing.resolve(trackingRef)
+    yield* refresh
+    return (crowded = (yield* plumbing.resolve(trackingRef)) !== before)
+  })
+
   const ship = Effect.fnUntraced(function* (shipment: Shipment) {
     const { tenure, segment } = shipment
     let { moves = [] } = shipment
+    // Alone, a push needs no fetch first. Among others, one without it is sure to lose.
+    if (crowded && tenure !== undefined) yield* catchUp
     for (let tries = 1, refusals = 0, declines = 0; ; tries++) {
-      const from = yield* plumbing.resolve(trackingRef)
+      const [began, from] = [performance.now(), yield* plumbing.resolve(trackingRef)]
       // A remote may decline a commit for what it holds, such as a workflow. The journal must still get through.
       const refusal = yield* attempt({ ...shipment, moves }, from, declines < DECLINES)
       if (refusal === null) return
-      yield* backOff(tries)
-      yield* refresh
+      if (crowded || tries > 1) yield* backOff(tries, performance.now() - began)
+      const overtaken = yield* catchUp
       const seen = tenure && (yield* seenLease(store, tenure.lease.issue))
       const ours = tenure !== undefined && seen?.terms?.token === tenure.lease.token
       if (ours) tenure.id = seen.id
@@ -144,7 +154,7 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
       if (segment !== undefined && (yield* isStored(segment))) return
       if (tenure !== undefined && !ours) return yield* new LeaseLost({ issue: tenure.lease.issue })
       moves = yield* withoutDone(moves, refusal.stale)
-      const raced = refusal.stale.length > 0 || (yield* plumbing.resolve(trackingRef)) !== from
+      const raced = refusal.stale.length > 0 || overtaken
       if (!raced && refusal.declined) declines++
       if (raced ? tries >= RACES : ++refusals >= REFUSALS) return yield* refusal.error
     }

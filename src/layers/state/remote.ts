@@ -7,6 +7,7 @@ import type { Store } from "./store.ts"
 
 const TIMEOUT_MS = 10 * 60_000
 const FETCH_TRIES = 6
+const LONGEST_BACK_OFF_MS = 10_000
 
 // Each of these undoes a setting that the user may have made for their own pushes and fetches.
 const PUSH = ["--atomic", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
@@ -48,9 +49,9 @@ export interface Remote {
   readonly list: (pattern: string) => Effect.Effect<ReadonlyMap<string, string>, Unavailable>
 }
 
-/** A random wait that grows with the tries, so that runners that collided do not collide again. */
-export const backOff = (tries: number): Effect.Effect<void> =>
-  Effect.flatMap(Random.nextRange(0, Math.min(25 * 2 ** tries, 1000)), (ms) => Effect.sleep(ms))
+/** A random wait that grows with the tries and with how long one takes, so that runners that collided spread out. */
+export const backOff = (tries: number, tryMs = 25): Effect.Effect<void> =>
+  Effect.flatMap(Random.nextRange(0, Math.min(tryMs * 2 ** Math.min(tries, 4), LONGEST_BACK_OFF_MS)), Effect.sleep)
 
 /** The output of `ls-remote`, or of `for-each-ref` in the same form. */
 export const parseRefs = (listing: string): ReadonlyMap<string, string> =>
