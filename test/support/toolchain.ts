@@ -39,17 +39,20 @@ export const toolchainProject = (files, { sandbox = "off", verify = {}, env = {}
   )
   const run = (effect) => Effect.runPromise(effect.pipe(Effect.merge, Effect.scoped, Effect.provide(layer)))
   const planAt = (commit) => Effect.flatMap(Toolchain, (toolchain) => toolchain.plan(commit, config.verify))
-  /** Each call has layers of its own, as a new process would. It gives the result of `use`, or the failure. */
-  const prepared = (use, commit = base) =>
-    run(
+  const inCheckout = (use, commit = base) =>
+    Effect.scoped(
       Effect.gen(function* () {
         const plan = yield* planAt(base)
         const workspace = yield* (yield* Workspaces).acquire({ commit, purpose: "clean" })
         return yield* use(yield* (yield* Toolchain).prepare(plan, workspace), plan, workspace)
       }),
     )
+  /** Each call has layers of its own, as a new process would. It gives the result of `use`, or the failure. */
+  const prepared = (use, commit = base) => run(inCheckout(use, commit))
   return {
     repo,
+    run,
+    inCheckout,
     prepared,
     plan: (commit = base) => run(planAt(commit)),
     shell: (line, commit = base) => prepared((ready) => ready.shell(line), commit),

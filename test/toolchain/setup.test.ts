@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs"
+import { existsSync, readdirSync } from "node:fs"
 import { createServer } from "node:http"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -9,6 +9,20 @@ import { privateProject, setupContract } from "../support/setup-contract.ts"
 import { manifest, toolchainProject } from "../support/toolchain.ts"
 
 describe("without a sandbox", () => setupContract("off", ["npm"]))
+
+it("keeps what each checkout needs for as long as that checkout, not the first", async () => {
+  const { run, inCheckout } = toolchainProject({ "pyproject.toml": `[project]\nname = "sums"` })
+  const listed = inCheckout((ready) => Effect.map(ready.shell('ls "${PYTHONPATH##*:}"'), ({ output }) => output))
+  expect(await run(Effect.all([listed, listed]))).toEqual(["sums-0.dist-info\n", "sums-0.dist-info\n"])
+  expect(
+    await run(
+      Effect.map(
+        inCheckout((ready) => Effect.succeed(ready.env.PYTHONPATH.split(":").at(-1))),
+        existsSync,
+      ),
+    ),
+  ).toBe(false)
+})
 
 describe("a setup that fails", () => {
   const needing = (name) => ({ "package.json": manifest({ dependencies: { [name]: "1.0.0" } }) })

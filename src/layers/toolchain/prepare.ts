@@ -1,5 +1,6 @@
-import type * as Context from "effect/Context"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
 import { Project } from "../../services/project.ts"
 import type { Prepared, Toolchain } from "../../services/toolchain.ts"
 import { cacheDir } from "../cache-dir.ts"
@@ -18,7 +19,8 @@ import { runLine } from "./shell.ts"
 export const makePrepare: Effect.Effect<Context.Tag.Service<Toolchain>["prepare"], never, SetupNeeds> = Effect.gen(
   function* () {
     const project = yield* Project
-    const provided = Effect.provide(yield* Effect.context<SetupNeeds>())
+    // This runs in the first caller's fiber, and that caller's scope must not become every later one's.
+    const provided = Effect.provide(Context.omit(Scope.Scope)(yield* Effect.context<SetupNeeds>()))
     const openCache = yield* once(onDisk(() => makeCache(cacheDir(project))))
     const ports = yield* Effect.makeSemaphore(1)
     return (plan, workspace) =>

@@ -4,7 +4,8 @@ import { outcomes, toolchainProject } from "../../support/toolchain.ts"
 
 const sandbox = "required"
 
-describe("go test", () => {
+// The first of these compiles the standard library.
+describe("go test", { timeout: 600_000 }, () => {
   const source = (name, body) =>
     `package ${name}\nimport ("fmt"; "syscall"; "testing")\nvar _, _ = fmt.Sprint, syscall.Exit\n${body}\n`
   const { repo, test } = toolchainProject(
