@@ -206,3 +206,14 @@ test.each([
   repo.git("remote", "add", "origin", url)
   expect(await ask(repo, (r) => r.slug)).toBe(slug)
 })
+
+test("a remote that does not exist is named, with the command that adds it", () =>
+  expect(
+    withLayers(
+      makeRepo(),
+      function* ({ repository }) {
+        yield* repository.refresh
+      },
+      { remote: "origin" },
+    ),
+  ).rejects.toThrow(/no remote named origin.*git remote add origin URL/))

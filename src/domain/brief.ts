@@ -10,6 +10,8 @@ export interface BriefSetting {
   readonly commands?: ReadonlyArray<string> | undefined
   /** The dependencies are a cache that it cannot write. */
   readonly sharedDependencies?: boolean | undefined
+  /** The folders that are submodules. */
+  readonly submodules?: ReadonlyArray<string> | undefined
   /** Why the project's setup is not in place, if it is not. */
   readonly setupTrouble?: string | undefined
 }
@@ -83,13 +85,18 @@ const steps = ({ classification, issue }: Order): string =>
     .map((step, index) => `${index + 1}. ${step}`)
     .join("\n")
 
-const changeRules = (order: Order, { commands = [], sharedDependencies = false }: BriefSetting): string => {
+const changeRules = (
+  order: Order,
+  { commands = [], sharedDependencies = false, submodules = [] }: BriefSetting,
+): string => {
   const allows = (label: string): boolean => order.issue.labels.includes(label)
   return paragraphs(
     "# How to work",
     steps(order),
     sharedDependencies &&
       "The dependencies are installed, and read-only. To add one, change only the manifest and the lockfile (as `npm install --package-lock-only NAME` does): it is installed before your work is tested.",
+    submodules.length > 0 &&
+      `These folders are submodules, and no edit inside one can be part of your change. Leave their files as they are, and put a new test outside them. If the issue needs a change there, stop with \`needs-decision:\` and describe it.\n${fenced("submodules", submodules.join("\n"))}`,
     "Whatever the working directory holds when you stop is your change, except for files that git ignores. You need not commit. Do not push or open a pull request.",
     "# How the change is checked",
     "Your word is not taken for it. A gate runs the project's tests in clean checkouts, and asks:",

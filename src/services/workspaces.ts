@@ -9,12 +9,19 @@ export interface Workspace {
   readonly commit: string
   /** What a sandbox must be able to read for git to work in it. */
   readonly readPaths: ReadonlyArray<string>
+  /** Only if it has any. `edits` lists the files that were changed inside them, which no capture can hold. */
+  readonly submodules?: {
+    readonly paths: ReadonlyArray<string>
+    readonly edits: Effect.Effect<ReadonlyArray<string>, Unavailable>
+  }
 }
 
 export interface WorkspaceRequest {
   readonly commit: string
   /** `agent` has a git directory of its own to commit in. `clean` holds the commit and nothing else. */
   readonly purpose: "agent" | "clean"
+  /** A branch for the workspace's own git to know, so that `git diff main` works there. */
+  readonly base?: { readonly branch: string; readonly commit: string } | undefined
   /** Files to put over the commit, or to remove where null. A tracked file keeps its mode and passes through filters. */
   readonly overlay?: ReadonlyMap<string, TrackedFile | Uint8Array | null> | undefined
   /** A dispatch id. Work that was not captured survives our death, a failure or an interruption, for `abandoned`. */

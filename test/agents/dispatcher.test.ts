@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import { describe, expect, it, vi } from "vitest"
 import { makeLocalDispatcher } from "../../src/layers/dispatchers/local.ts"
-import { agentsTest } from "../../src/layers/test/agents.ts"
+import { scriptedAgents } from "../../src/layers/test/agents.ts"
 import { Unavailable } from "../../src/services/errors.ts"
 import { LocalStore } from "../../src/services/local-store.ts"
 import { Workspaces } from "../../src/services/workspaces.ts"
@@ -14,6 +14,14 @@ import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
 const dispatching = (order) => Effect.flatMap(makeLocalDispatcher, (local) => local.dispatch(order, () => Effect.void))
 const recovering = (order) => Effect.flatMap(makeLocalDispatcher, (local) => local.recover(order, "adopt"))
+
+const stoppingAt = (file, order) =>
+  Effect.flatMap(Effect.fork(dispatching(order)), (fiber) =>
+    Effect.zipRight(
+      Effect.promise(() => vi.waitUntil(() => existsSync(file), { timeout: 60_000 })),
+      Fiber.interrupt(fiber),
+    ),
+  )
 
 const stage = (command, { agent = {}, config = {}, env = {}, order = {}, files } = {}) => {
   const repo = makeRepo(files)
@@ -65,6 +73,9 @@ describe("a custom agent", () => {
     ['echo "not ok 3 - refuses an invalid API key" >&2; exit 1', { ending: "failed" }],
     ["kill -9 $$", { ending: "failed", note: "mine was killed by SIGKILL." }],
     ['echo "Usage limit reached. Try again in 2h." >&2; exit 1', { ending: "outage", retry_at: expect.any(String) }],
+    [`node -e 'throw new Error("no model")'`, { ending: "failed", note: "mine exited with code 1: Error: no model" }],
+    ["grep -q 'Sums are wrong' /dev/stdin", { ending: "done" }],
+    ['test "$(git rev-parse main)" = "$(git rev-parse HEAD)"', { ending: "done" }],
     ["exit 75", { ending: "outage" }],
     ["no-such-program", { ending: "outage" }],
     ['mkfifo "$SCHOOL_STATUS"; ln -s /etc/passwd "$SCHOOL_REPORT"', { ending: "done", reportRef: null }],
@@ -87,12 +98,15 @@ describe("a custom agent", () => {
     })
   })
 
-  it("that is not installed is an outage", async () =>
-    expect(await stage(["no-such-agent"]).dispatch()).toMatchObject({
-      ending: "outage",
-      commit: null,
-      note: expect.stringContaining("no-such-agent"),
-    }))
+  it.each([[["no-such-agent"]], [["node", "no-such-agent.js"]]])(
+    "that is not there, as %j, is an outage",
+    async (command) =>
+      expect(await stage(command).dispatch()).toMatchObject({
+        ending: "outage",
+        commit: null,
+        note: expect.stringContaining("no-such-agent"),
+      }),
+  )
 
   it.each([[["./my-agent"]], [sh("./my-agent")], [["sh", "my-agent"]]])(
     "runs as %j from a file that is not committed",
@@ -140,6 +154,33 @@ describe("the local dispatcher", () => {
     expect(show(await dispatch(), "brief")).toContain("broken 42")
   })
 
+  const withSubmodule = (line) => {
+    const { repo, run } = stage(`cat > brief; ${line}`)
+    const library = makeRepo({ "a.js": "a\n", "b.js": "b\n", ".gitignore": "*.o\n" })
+    repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library.dir, "lib")
+    const order = orderAt(repo.commit({}))
+    return { repo, dispatch: () => run(dispatching(order)), recover: () => run(recovering(order)) }
+  }
+
+  it("asks a person about edits inside a submodule, and keeps a copy", async () => {
+    const { repo, dispatch, recover } = withSubmodule(
+      "echo A > lib/a.js; rm lib/b.js; mkdir lib/t; echo c > lib/t/c.js",
+    )
+    const delivery = await dispatch()
+    expect(delivery.ending).toBe("question")
+    expect(delivery.note).toMatch(/3 files inside a submodule.*: lib\/a.js, lib\/b.js, lib\/t\/c.js\./)
+    expect(readFileSync(join(repo.dir, /\.git\/school\S+(?=\.)/.exec(delivery.note)[0], "lib/a.js"), "utf8")).toBe(
+      "A\n",
+    )
+    expect(repo.git("show", `${delivery.commit}:brief`)).toMatch(/is="submodules">\nlib\n/)
+    expect(await recover()).toEqual(delivery)
+  })
+
+  it.each(["echo a > lib/a.js; touch lib/b.js lib/a.o; mkdir lib/__pycache__ lib/empty", "rm -r lib"])(
+    "finds no edit inside a submodule after %j",
+    async (line) => expect(await withSubmodule(line).dispatch()).toMatchObject({ ending: "done" }),
+  )
+
   it("delivers no commit for a report", async () => {
     const { dispatch, stored } = stage('echo x > new; echo Answer > "$SCHOOL_REPORT"; echo chatter', {
       order: { deliverable: "report" },
@@ -150,7 +191,7 @@ describe("the local dispatcher", () => {
 
   it("takes a preset's last message as its report and its status", async () => {
     const { repo, order, stored } = stage("false")
-    const agents = agentsTest(() => ({ answer: "I tried 1 + 1.\n\nneeds-decision: cannot reproduce" }))
+    const agents = scriptedAgents(() => ({ answer: "I tried 1 + 1.\n\nneeds-decision: cannot reproduce" }))
     const delivery = await runLive(
       repo,
       { agents },
@@ -186,6 +227,31 @@ describe("recovery", () => {
     expect([delivery.ending, show(delivery, "new"), stored("report.md")]).toEqual(["done", "work", "Report\n"])
   })
 
+  it.each(["workspaces", "workspaces/1/checkout"])(
+    "runs finished work again if %s vanished before its capture",
+    async (path) => {
+      const { repo, run, order, recover } = stage("echo work > new")
+      const failing = Effect.updateService(dispatching(order), Workspaces, (live) => ({ ...live, capture: () => full }))
+      await expect(run(failing)).rejects.toThrow("The disk is full.")
+      rmSync(join(readFileSync(join(repo.dir, ".git/school/cache-path"), "utf8"), path), { recursive: true })
+      expect(await recover()).toMatchObject({ ending: "interrupted", commit: null })
+    },
+  )
+
+  it("keeps a login's token out of the words of an agent that was stopped", async () => {
+    const [began, token] = [join(scratch(), "began"), "Zq81mLx0Vb72nRw4Tc9d"]
+    const { repo, run, order, recover } = stage(`echo "failed: ${token}" > "$SCHOOL_STATUS"; touch ${began}; sleep 300`)
+    writeFiles(repo.home, { ".codex/auth.json": JSON.stringify({ access_token: token }) })
+    await run(stoppingAt(began, order))
+    expect(await recover()).toMatchObject({ ending: "failed", note: "[redacted]" })
+  })
+
+  it("does not run again an agent that finished with no change", async () => {
+    const { dispatch, recover } = stage("true")
+    await dispatch()
+    expect(await recover()).toMatchObject({ ending: "done", commit: null })
+  })
+
   it.each([
     ["working: half way", "interrupted"],
     ["done: all of it", "done"],
@@ -194,12 +260,10 @@ describe("recovery", () => {
     const { run, order, recover, show } = stage(
       `echo work > new; echo "${line}" > "$SCHOOL_STATUS"; touch ${began}; sleep 300`,
     )
-    const waiting = Effect.promise(() => vi.waitUntil(() => existsSync(began), { timeout: 60_000 }))
-    await run(
-      Effect.flatMap(Effect.fork(dispatching(order)), (fiber) => Effect.zipRight(waiting, Fiber.interrupt(fiber))),
-    )
+    await run(stoppingAt(began, order))
     const delivery = await recover()
     expect([delivery.ending, show(delivery, "new")]).toEqual([ending, "work"])
+    expect(delivery.usage.ms).toBeGreaterThan(0)
   })
 })
 

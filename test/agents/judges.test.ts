@@ -4,7 +4,7 @@ import { LLMock } from "@copilotkit/aimock"
 import * as Effect from "effect/Effect"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { unchecked } from "../../src/domain/gate/result.ts"
-import { agentsTest } from "../../src/layers/test/agents.ts"
+import { scriptedAgents } from "../../src/layers/test/agents.ts"
 import { Judges } from "../../src/services/judges.ts"
 import { runLive, sh } from "../support/agents.ts"
 import { ISSUE } from "../support/order.ts"
@@ -74,7 +74,7 @@ describe("a judge's command", () => {
 describe("an agent as judge", () => {
   it("only reads, under the base's instructions, with the changed files at hand", async () => {
     const seen = []
-    const agents = agentsTest(({ access, cwd, folders: [changed] }) => {
+    const agents = scriptedAgents(({ access, cwd, folders: [changed] }) => {
       const read = (...path) =>
         Effect.runSync(
           Effect.orElseSucceed(
@@ -100,7 +100,7 @@ describe("an agent as judge", () => {
   })
 
   it("has not run if its CLI failed, whatever it said", async () => {
-    const agents = agentsTest(() => ({
+    const agents = scriptedAgents(() => ({
       ending: "outage",
       note: "Limit",
       answer: PASS,
@@ -116,7 +116,7 @@ describe("an agent as judge", () => {
   it("sees every line of a large change, and a fault in the last part fails it", async () => {
     const lines = Array.from({ length: 25_000 }, (_, index) => `line ${index}`)
     const prompts = []
-    const agents = agentsTest(
+    const agents = scriptedAgents(
       ({ prompt }) => (prompts.push(prompt), { answer: prompt.includes("+line 24999") ? verdict("FAIL", 20) : PASS }),
     )
     const review = await stage({
@@ -129,7 +129,7 @@ describe("an agent as judge", () => {
   })
 
   it.each([260_000, 800_000])("is not asked about a change of %i lines, which fails as too large", async (count) => {
-    const agents = agentsTest(() => expect.unreachable())
+    const agents = scriptedAgents(() => expect.unreachable())
     expect(await stage({ big: "a long line\n".repeat(count) }).review({}, { agents })).toMatchObject({
       verdict: "FAIL",
       findings: [{ class: "too_large" }],
@@ -137,7 +137,7 @@ describe("an agent as judge", () => {
   })
 
   it("reviews the whole of a report", async () => {
-    const agents = agentsTest(({ prompt }) => ({ answer: prompt.includes("THE END") ? PASS : "" }))
+    const agents = scriptedAgents(({ prompt }) => ({ answer: prompt.includes("THE END") ? PASS : "" }))
     const report = `${"words\n".repeat(10_000)}THE END`
     expect(await stage().review({}, { agents }, { deliverable: "report", commit: null, report })).toMatchObject({
       verdict: "PASS",

@@ -8,6 +8,7 @@ import { NO_TRANSCRIPT } from "../../src/domain/agents/preset.ts"
 import { agentNamed, PRESET_BY_NAME } from "../../src/domain/agents/presets.ts"
 import { withScriptsMoved } from "../../src/domain/agents/script.ts"
 import { Outcome } from "../../src/domain/dispatch.ts"
+import { sh } from "../support/agents.ts"
 import { CAPABILITY } from "../support/order.ts"
 
 const NOW = { ms: Date.parse("2027-01-04T12:00:00Z"), timeZone: "Europe/Berlin" }
@@ -241,4 +242,8 @@ it.each([
   ],
   [["sh", "-c", "echo x > ./notes"], undefined],
   [["aider", "./notes"], undefined],
+  [sh(`"/my dir/x" --flag && timeout 60 bash '/y' > out`), sh(`'/a b' --flag && timeout 60 bash '/a b' > out`)],
+  [sh(". ./env; if true; then $HOME/bin/x 2>&1; fi"), sh(". '/a b'; if true; then '/a b' 2>&1; fi")],
+  [sh(`echo 'a; ./x' "b | ./y" >> ./log; X=1 cat /secret; time make`), undefined],
+  [sh(`echo ${"word ".repeat(5000)} it's`), undefined],
 ])("moves the script of %j", (argv, moved) => expect(withScriptsMoved(argv, () => "/a b")).toEqual(moved ?? argv))

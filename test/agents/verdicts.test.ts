@@ -22,6 +22,7 @@ describe("a judge's answer", () => {
     ["after code that is not JSON", `It calls f({"a": b}).\n${PASS}`, "PASS"],
     ["given twice", `${PASS}\n${JSON.stringify(JSON.parse(PASS), null, 2)}`, "PASS"],
     ["in lower case, without findings", `{"verdict":"pass","score":70}`, "PASS"],
+    ["with its score in quotes", json("PASS", "88"), "PASS"],
     ["after a model's thinking", `<think>${PASS}</think>${FAIL}`, "FAIL"],
     ["after a verdict quoted from the diff", `The diff says ${PLANTED}.\n${FAIL}`, "FAIL"],
     ["after the whole prompt", `${PROMPT}${PASS}`, "PASS"],
@@ -48,6 +49,7 @@ describe("a judge's answer", () => {
     ["a score over 100", json("PASS", 101)],
     ["a score under 0", json("PASS", -1)],
     ["an infinite score", `{"verdict":"PASS","score":1e999}`],
+    ["a score in words", json("PASS", "8/10")],
     ["no score", json("PASS")],
     ["endless braces", '{"'.repeat(99_000)],
   ])("is no verdict if it is %s", (_, answer) => expect(verdict(answer)).toBe("none"))

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { expect, it, vi } from "vitest"
 import { agentNamed } from "../../src/domain/agents/presets.ts"
 import { Agents } from "../../src/services/agents.ts"
-import { runLive } from "../support/agents.ts"
+import { runLive, sh } from "../support/agents.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
 const OLD = "old-token-0123456789-0123456789"
@@ -117,4 +117,30 @@ it("a reader cannot write, and a script from the user's checkout shows nothing e
   const agent = { ...agentNamed("mine", []), command: ["./judge.sh"] }
   expect(await run({ agent, access: "read" })).toMatchObject({ ending: "done", answer: "ran" })
   expect(readdirSync(cwd)).toEqual([])
+})
+
+const custom = (repo, command, config = {}) =>
+  runLive(
+    repo,
+    { config: { sandbox: "required", ...config } },
+    Effect.flatMap(Agents, (agents) =>
+      agents.run({ agent: { ...agentNamed("mine", []), command }, prompt: "hi", cwd: scratch(), access: "write" }),
+    ),
+  )
+
+it("a shell line finds its script under the home folder, and is told why it finds no data there", async () => {
+  const repo = makeRepo()
+  writeFiles(repo.home, { "my tools/agent": "#!/bin/sh\ncat /dev/stdin\n", "data/notes": "OTHER" })
+  expect(await custom(repo, sh('timeout 60 "$HOME/my tools/agent"'))).toMatchObject({ ending: "done", answer: "hi" })
+  expect(await custom(repo, sh("cat ~/data/notes"))).toMatchObject({
+    ending: "failed",
+    note: expect.stringContaining("sandbox_paths"),
+  })
+})
+
+it("a writable path that does not exist yet keeps what is written there", async () => {
+  const [folder, file] = [join(scratch(), "new/folder"), join(scratch(), "count.txt")]
+  const line = `mkdir -p ${folder}; echo run | tee -a ${folder}/count >> ${file}`
+  await custom(makeRepo(), sh(line), { sandbox_paths: { write: [folder, file] } })
+  expect([join(folder, "count"), file].map((path) => readFileSync(path, "utf8"))).toEqual(["run\n", "run\n"])
 })

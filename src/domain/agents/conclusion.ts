@@ -8,6 +8,7 @@ import type { Transcript } from "./preset.ts"
 import { presetOf } from "./presets.ts"
 
 const MAX_NOTE = 1000
+const MAX_SAID = 800
 /** Some CLIs retry for ever. After this many errors in a row, the run is ended. */
 export const MAX_ERRORS_IN_A_ROW = 12
 
@@ -22,6 +23,8 @@ export interface Exit {
   readonly timedOut: boolean
   /** The machine slept while it ran. */
   readonly slept: boolean
+  /** It ran in the sandbox. */
+  readonly confined?: boolean
   /** The end of its standard error. */
   readonly stderr: string
   readonly ms: number
@@ -30,6 +33,18 @@ export interface Exit {
 type Verdict = Pick<Outcome, "ending" | "note" | "auth" | "retry_at">
 
 const lastLines = (text: string, count: number): string => text.trimEnd().split("\n").slice(-count).join("\n")
+
+/** Node ends a crash with its own version, well below the line that gives the cause. */
+const causeIn = (stderr: string): string => {
+  const lines = lastLines(stderr, 60).split("\n")
+  const crash =
+    lines.at(-1)?.startsWith("Node.js v") === true ? lines.findLast((line) => /^\w*Error\b/.test(line)) : undefined
+  return crash ?? lines.at(-1) ?? ""
+}
+
+const OUT_OF_REACH =
+  /No such file|ENOENT|: not found|Cannot find module|No module named|Directory nonexistent|Read-only file system/i
+const SANDBOX_HINT = "If that path is outside the workspace, add it to `sandbox_paths` in .school/config.yaml."
 
 const outage = (agent: AgentConfig, kind: OutageKind, said: string, resetsAt: number | null, now: Now): Verdict => {
   if (kind === "auth") {
@@ -55,9 +70,10 @@ const verdictOf = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: 
   }
   if (error !== null) return { ending: "failed", note: `${name} failed: ${error}` }
   if (exit.code === null) return { ending: "failed", note: `${name} was killed by ${exit.signal ?? "a signal"}.` }
-  const said = (lastLines(exit.stderr, isPreset ? 6 : 1) || lastLines(answer, 1)).slice(-MAX_NOTE)
+  const said = ((isPreset ? lastLines(exit.stderr, 6) : causeIn(exit.stderr)) || lastLines(answer, 1)).slice(-MAX_SAID)
   const how = exit.code === 0 ? "ended without a result" : `exited with code ${exit.code}`
-  const note = said === "" ? `${name} ${how}.` : `${name} ${how}: ${said}`
+  const hint = exit.confined === true && OUT_OF_REACH.test(said) ? ` (${SANDBOX_HINT})` : ""
+  const note = said === "" ? `${name} ${how}.` : `${name} ${how}: ${said}${hint}`
   const printed = outageInOutput(said)
   if (printed !== null) return outage(agent, printed, said, null, now)
   // A CLI that refuses its arguments or its settings never saw the task.

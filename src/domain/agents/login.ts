@@ -33,3 +33,13 @@ export const lendable = (text: string): string =>
 /** The strings in a login that are long enough to be credentials. */
 export const secretsOfLogin = (text: string): ReadonlyArray<string> =>
   text.match(/(?<=: ?")(?!https?:)[^"\\\s]{24,}(?=")/g) ?? []
+
+const CREDENTIAL =
+  /(?<!last_)(?:token|key|secret|password|access|refresh)["']?[ \t]{0,3}[:=][ \t]{0,3}["']?(\w[\w.~+/=:-]{15,4000})/gi
+
+/** The values that a login or a settings file labels as credentials, and that no code would hold by chance. */
+export const credentialsIn = (text: string): ReadonlyArray<string> =>
+  Array.from(text.matchAll(CREDENTIAL), ([, value = ""]) => value).filter(
+    // A setting may give the name of the variable that holds its key, or a placeholder for a model that needs none.
+    (value) => !/^https?:|^[A-Z\d]+_[A-Z\d_]+$/.test(value) && (value.length >= 24 || /\d/.test(value)),
+  )

@@ -73,7 +73,9 @@ const findingOf = (value: unknown, redact: (text: string) => string): Either.Eit
 }
 
 const judgementOf = ({ text, value }: Found, redact: (text: string) => string): Either.Either<Judgement, string> => {
-  const { score } = value
+  const written = value["score"]
+  // Models often put a number in quotes.
+  const score = typeof written === "string" && /^\d{1,3}(?:\.\d+)?$/.test(written) ? Number(written) : written
   const findings = value["findings"] ?? []
   const verdict = word(value["verdict"])
   if (verdict !== "PASS" && verdict !== "FAIL") return Either.left("its verdict is neither PASS nor FAIL")

@@ -8,12 +8,12 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs"
-import { basename, dirname, join, resolve } from "node:path"
+import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { claude } from "../../domain/agents/claude.ts"
-import type { HomeLayout, Preset } from "../../domain/agents/preset.ts"
+import type { Preset } from "../../domain/agents/preset.ts"
 import type { AgentConfig } from "../../domain/config/schema.ts"
 import type { Capability } from "../../domain/envelope.ts"
 import type { Unavailable } from "../../services/errors.ts"
@@ -23,7 +23,8 @@ import { ifPresent, onDisk } from "../files.ts"
 import { claudeAccount, claudeKeychain } from "./claude-login.ts"
 import { maySee, ownSecrets } from "./environment.ts"
 import { fileVault, lendLogin, type LentLogin } from "./login.ts"
-import { homeOf } from "./program.ts"
+import { usersFolder } from "./program.ts"
+import { noteLent } from "./secrets.ts"
 
 const SYNC_EVERY = "500 millis"
 const GITHUB_TOKENS = /\b(?:gh[pousr]_|github_pat_)\w{20,}/g
@@ -34,9 +35,6 @@ export interface Home {
   readonly read: ReadonlyArray<string>
   readonly logins: ReadonlyArray<LentLogin>
 }
-
-const usersFolder = ({ variable, folder }: HomeLayout, env: Env): string =>
-  resolve(env[variable] || join(homeOf(env), folder))
 
 /** Hermes refuses a profile or a skill that it does not have. The brief carries the text of ours. */
 export const heldByCli = (capability: Capability, agent: AgentConfig, preset: Preset, env: Env): Capability => {
@@ -71,13 +69,17 @@ export const furnishHome = (
         .split("\n")
         .filter((line) => basename(name) !== ".env" || maySee(agent, preset, /(\w+)\s*=/.exec(line)?.[1] ?? ""))
         .join("\n")
+    const seen = (text: string): string => {
+      noteLent(env, text)
+      return text
+    }
     const place = (name: string): ReadonlyArray<string> => {
       const [from, to] = [join(source, name), join(folder, name)]
       const stats = ifPresent(() => statSync(from))
       if (stats === null) return []
       mkdirSync(dirname(to), { recursive: true })
       if (stats.isDirectory()) symlinkSync(realpathSync(from), to)
-      else writeFileSync(to, cleaned(name, readFileSync(from, "utf8")))
+      else writeFileSync(to, seen(cleaned(name, readFileSync(from, "utf8"))))
       return stats.isDirectory() ? [realpathSync(from)] : []
     }
     const read = yield* onDisk(() => {
@@ -87,7 +89,7 @@ export const furnishHome = (
     })
     const keychain = preset === claude ? yield* claudeKeychain(env) : null
     const lent = yield* Effect.forEach(layout.logins, (name) =>
-      lendLogin(keychain ?? fileVault(join(source, name)), folder, name),
+      lendLogin(keychain ?? fileVault(join(source, name)), folder, name, seen),
     )
     const logins = lent.filter((login) => login !== null)
     const sync = Effect.forEach(logins, (login) => login.sync)

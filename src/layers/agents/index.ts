@@ -1,13 +1,13 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { agentNamed, commandOf, PRESET_BY_NAME } from "../../domain/agents/presets.ts"
+import { agentNamed, PRESET_BY_NAME } from "../../domain/agents/presets.ts"
 import { type AgentConfig, PRESETS } from "../../domain/config/schema.ts"
 import { Agents } from "../../services/agents.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
 import { onDisk } from "../files.ts"
-import { findProgram, locate } from "./program.ts"
+import { findProgram, locateAgent } from "./program.ts"
 import { missingProgram, runAgent, type RunNeeds } from "./run.ts"
 
 const noAgent = (): Unavailable =>
@@ -33,7 +33,7 @@ export const AgentsLive: Layer.Layer<Agents, never, RunNeeds> = Layer.effect(
       }),
       check: (agent) =>
         Effect.flatMap(
-          onDisk(() => locate(commandOf(agent), project.root, project)),
+          onDisk(() => locateAgent(agent, project.root, project)),
           (located) =>
             typeof located === "string"
               ? new Unavailable({ service: agent.name, ...missingProgram(agent, located) })

@@ -41,13 +41,23 @@ export interface LentLogin {
   readonly superseded: () => boolean
 }
 
-/** Puts a copy of a login at `name` in an agent's private folder. Null if the user has none. */
-export const lendLogin = (vault: Vault, folder: string, name: string): Effect.Effect<LentLogin | null, Unavailable> =>
+/** Puts a copy of a login at `name` in an agent's private folder. Null if the user has none. `onSeen` hears each version. */
+export const lendLogin = (
+  vault: Vault,
+  folder: string,
+  name: string,
+  onSeen: (login: string) => void,
+): Effect.Effect<LentLogin | null, Unavailable> =>
   Effect.gen(function* () {
     const first = yield* vault.read
     if (first === null) return null
     const path = join(folder, name)
-    const secrets = new Set(secretsOfLogin(first))
+    const secrets = new Set<string>()
+    const see = (login: string): void => {
+      for (const secret of secretsOfLogin(login)) secrets.add(secret)
+      onSeen(login)
+    }
+    see(first)
     let lastOriginal = first
     let lastCopy = lendable(first)
     let superseded = false
@@ -59,7 +69,7 @@ export const lendLogin = (vault: Vault, folder: string, name: string): Effect.Ef
       const original = yield* vault.read
       const copy = readUntrusted(folder, name, MAX_LOGIN_BYTES)?.bytes.toString()
       if (original === null || copy === undefined || (original === lastOriginal && copy === lastCopy)) return
-      for (const secret of [original, copy].flatMap(secretsOfLogin)) secrets.add(secret)
+      for (const login of [original, copy]) see(login)
       // Either file may be half written.
       const parsed = Option.all([parseJson(original), parseJson(lastCopy), parseJson(copy)])
       if (Option.isNone(parsed)) return

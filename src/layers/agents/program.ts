@@ -3,13 +3,20 @@ import { homedir, tmpdir } from "node:os"
 import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import type * as Context from "effect/Context"
 import which from "which"
-import { withScriptsMoved } from "../../domain/agents/script.ts"
+import type { HomeLayout } from "../../domain/agents/preset.ts"
+import { commandOf, presetOf } from "../../domain/agents/presets.ts"
+import { isScriptArgument, withScriptsMoved } from "../../domain/agents/script.ts"
+import type { AgentConfig } from "../../domain/config/schema.ts"
 import type { Env, Project } from "../../services/project.ts"
 import { isWithin } from "../sandbox/paths.ts"
 
 type Place = Pick<Context.Tag.Service<Project>, "root" | "env">
 
 export const homeOf = (env: Env): string => env["HOME"] ?? homedir()
+
+/** Where the user keeps a CLI's login and settings. */
+export const usersFolder = ({ variable, folder }: HomeLayout, env: Env): string =>
+  resolve(env[variable] || join(homeOf(env), folder))
 
 const isFile = (path: string, mode: number = constants.F_OK): boolean => {
   try {
@@ -51,10 +58,15 @@ export interface Located {
  */
 export const locate = (command: ReadonlyArray<string>, cwd: string, place: Place, path?: string): Located | string => {
   const read: Array<string> = []
+  const absent: Array<string> = []
   const [name = "", ...args] = withScriptsMoved(command, (typed) => {
     const script = typed.replace(/^~(?=\/)/, () => homeOf(place.env))
     const outside = resolve(place.root, script)
-    if (!isFile(outside) || (!isAbsolute(script) && isFile(join(cwd, script)))) return null
+    if (!isAbsolute(script) && isFile(join(cwd, script))) return null
+    if (!isFile(outside)) {
+      if (isScriptArgument(command, typed)) absent.push(typed)
+      return null
+    }
     read.push(...installOf(outside, place))
     return outside
   })
@@ -62,6 +74,11 @@ export const locate = (command: ReadonlyArray<string>, cwd: string, place: Place
     ? resolve(cwd, name)
     : (findProgram(name, place.env["PATH"]) ?? findProgram(name, path))
   if (program === undefined || !isFile(program, constants.X_OK)) return command[0] ?? ""
+  if (absent[0] !== undefined) return absent[0]
   const named = [program, ...args].filter((word) => isAbsolute(word) && !isWithin(word, cwd) && isFile(word))
   return { argv: [program, ...args], read: [...read, ...named] }
 }
+
+/** An agent's command. A custom one includes its `args`, since they may name its script. */
+export const locateAgent = (agent: AgentConfig, cwd: string, place: Place, path?: string): Located | string =>
+  locate([...commandOf(agent), ...(presetOf(agent) === null ? agent.args : [])], cwd, place, path)

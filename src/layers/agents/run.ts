@@ -6,7 +6,7 @@ import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { conclude, MAX_ERRORS_IN_A_ROW } from "../../domain/agents/conclusion.ts"
 import type { Preset, Transcript } from "../../domain/agents/preset.ts"
-import { commandOf, presetOf } from "../../domain/agents/presets.ts"
+import { presetOf } from "../../domain/agents/presets.ts"
 import type { AgentConfig } from "../../domain/config/schema.ts"
 import { addUsage, NO_USAGE } from "../../domain/evidence.ts"
 import { parseJson } from "../../domain/json.ts"
@@ -25,7 +25,7 @@ import { readUntrusted } from "../untrusted-files.ts"
 import { agentEnv } from "./environment.ts"
 import { furnishHome, heldByCli, type Home } from "./home.ts"
 import { listen } from "./listener.ts"
-import { locate } from "./program.ts"
+import { locateAgent } from "./program.ts"
 import { watchForSleep } from "./sleep.ts"
 
 const MAX_LOG = 2_500_000
@@ -36,19 +36,28 @@ export type RunNeeds = Process | Project | Sandbox | LocalStore
 
 /** What a preset or a custom command adds to a run. */
 interface Launch extends Home {
-  readonly args: ReadonlyArray<string>
+  readonly argv: (command: ReadonlyArray<string>) => ReadonlyArray<string>
+  readonly stdin: string
   readonly write: ReadonlyArray<string>
   readonly withResult: (transcript: Transcript) => Transcript
 }
 
-const customLaunch = ({ args }: AgentConfig): Launch => ({
-  args,
-  env: {},
-  read: [],
-  write: [],
-  logins: [],
-  withResult: (transcript) => transcript,
-})
+/** Its input is a file: Node's pipes are sockets, which a script cannot open as `/dev/stdin`. */
+const customLaunch = ({ prompt }: AgentRequest): Effect.Effect<Launch, Unavailable, Project | Scope.Scope> =>
+  Effect.gen(function* () {
+    const project = yield* Project
+    const promptFile = join(yield* scratchFolder(yield* onDisk(() => cacheDir(project))), "prompt.md")
+    yield* onDisk(() => writeFileSync(promptFile, prompt))
+    return {
+      argv: (command) => ["/bin/sh", "-c", 'exec "$@" < "$0"', promptFile, ...command],
+      stdin: "",
+      env: {},
+      read: [promptFile],
+      write: [],
+      logins: [],
+      withResult: (transcript) => transcript,
+    }
+  })
 
 const presetLaunch = (
   request: AgentRequest,
@@ -64,9 +73,11 @@ const presetLaunch = (
     const [promptFile, resultFile] = [join(scratch, "prompt.md"), join(scratch, "result.json")]
     yield* onDisk(() => writeFileSync(promptFile, prompt))
     const confined = config.sandbox !== "off"
+    const args = preset.args({ agent, access, capability, confined, folders, prompt, promptFile, resultFile })
     return {
       ...home,
-      args: preset.args({ agent, access, capability, confined, folders, prompt, promptFile, resultFile }),
+      argv: (command) => [...command, ...args],
+      stdin: prompt,
       write: [scratch],
       withResult: (transcript) =>
         Option.match(parseJson(readUntrusted(scratch, "result.json", MAX_RESULT_BYTES)?.bytes.toString() ?? ""), {
@@ -79,7 +90,7 @@ const presetLaunch = (
 export const missingProgram = (agent: AgentConfig, program: string): { problem: string; fix: string } => {
   const install = presetOf(agent)?.install
   return {
-    problem: `${agent.name} cannot start: ${program} is not installed, or is not executable.`,
+    problem: `${agent.name} cannot start: ${program} was not found, or is not executable.`,
     fix: install === undefined ? "Correct its command in .school/config.yaml." : `To install it: ${install}`,
   }
 }
@@ -90,14 +101,14 @@ const runOnce = (request: AgentRequest): Effect.Effect<{ run: AgentRun; supersed
     const project = yield* Project
     const store = yield* LocalStore
     const preset = presetOf(agent)
-    const located = yield* onDisk(() => locate(commandOf(agent), cwd, project, request.env?.["PATH"]))
+    const located = yield* onDisk(() => locateAgent(agent, cwd, project, request.env?.["PATH"]))
     if (typeof located === "string") {
       const { problem, fix } = missingProgram(agent, located)
       const note = project.redact(`${problem} ${fix}`)
       const run: AgentRun = { ending: "outage", note, usage: NO_USAGE, runtime: {}, answer: "" }
       return { run, superseded: false }
     }
-    const launch = preset === null ? customLaunch(agent) : yield* presetLaunch(request, preset)
+    const launch = yield* preset === null ? customLaunch(request) : presetLaunch(request, preset)
     const env = { ...agentEnv(agent, preset, project.env, project.config), ...request.env, ...launch.env }
     const redact = (text: string): string => {
       const values = launch.logins.flatMap(({ secrets }) => [...secrets])
@@ -117,10 +128,10 @@ const runOnce = (request: AgentRequest): Effect.Effect<{ run: AgentRun; supersed
     const own = [cwd, ...folders]
     const running = (yield* Sandbox).run(
       {
-        argv: [...located.argv, ...launch.args],
+        argv: launch.argv(located.argv),
         cwd,
         env,
-        stdin: request.prompt,
+        stdin: launch.stdin,
         timeoutMs: agent.timeout,
         keepBytes: 1,
         onStdout,
@@ -143,7 +154,13 @@ const runOnce = (request: AgentRequest): Effect.Effect<{ run: AgentRun; supersed
     const heard = end()
     const said = launch.withResult(heard.transcript)
     const transcript = { ...said, answer: redact(said.answer), error: said.error && redact(said.error) }
-    const exit = { ...exited, slept: slept(), stderr: redact(heard.stderr), ms: Math.round(performance.now() - began) }
+    const exit = {
+      ...exited,
+      confined: project.config.sandbox !== "off",
+      slept: slept(),
+      stderr: redact(heard.stderr),
+      ms: Math.round(performance.now() - began),
+    }
     const now = { ms: Date.now(), timeZone: project.env["TZ"] }
     const superseded = launch.logins.some((login) => login.superseded())
     return { run: { ...conclude(agent, transcript, exit, now), answer: said.answer, redact }, superseded }

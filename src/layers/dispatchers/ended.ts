@@ -7,11 +7,13 @@ import { withOwnWord } from "../../domain/agents/conclusion.ts"
 import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
 import { type Order, Outcome, runFile } from "../../domain/dispatch.ts"
 import { NO_USAGE } from "../../domain/evidence.ts"
+import { redactor } from "../../domain/redaction.ts"
 import { statusInMessage, type StatusLine } from "../../domain/status-grammar.ts"
 import type { AgentRun } from "../../services/agents.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
+import { loginSecrets } from "../agents/secrets.ts"
 import { onDisk } from "../files.ts"
 
 const ROOM = 8192
@@ -37,7 +39,9 @@ export const endingOf = (
   written: { readonly status: StatusLine | null; readonly report: string },
 ): Effect.Effect<{ readonly ended: Ended; readonly report: string }, never, Project> =>
   Effect.map(Project, (project) => {
-    const redact = redactRun ?? project.redact
+    // After a crash there is no run to say what it was lent.
+    const redact =
+      redactRun ?? ((text: string): string => project.redact(redactor({ values: loginSecrets(project.env) })(text)))
     // What a custom command prints may be a test's output, so only a preset's message can carry a status.
     const spoke = outcome.ending === "done" && presetOf(agentNamed(dispatch.agent, project.config.agents)) !== null
     const inFile = written.status

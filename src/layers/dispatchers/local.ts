@@ -20,6 +20,7 @@ import { CUT_OFF, type Dispatched, type Ended, endingOf, storedEnded, storeEnded
 import { agentVariables, type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
 import { formatChanged } from "./format.ts"
 import { type Setup, setUp } from "./setup.ts"
+import { mindSubmodules } from "./uncaptured.ts"
 
 type Needs = Agents | LocalStore | Project | Repository | Toolchain | Workspaces
 type Step<A, R = Needs> = Effect.Effect<A, Unavailable, R>
@@ -41,7 +42,8 @@ export const briefAndRun = (
     const exchange = yield* exchangeOf(order)
     const commands = plan && [...plan.build, ...plan.checks, ...plan.commands]
     const sharedDependencies = prepared?.confinement.mounts?.some(({ writable }) => !writable)
-    const brief = renderBrief(order, { ...exchange, commands, setupTrouble: trouble, sharedDependencies })
+    const submodules = workspace.submodules?.paths
+    const brief = renderBrief(order, { ...exchange, commands, setupTrouble: trouble, sharedDependencies, submodules })
     yield* (yield* LocalStore).write(runFile(id, "brief.md"), brief)
     yield* onDisk(() => {
       mkdirSync(exchange.folder, { recursive: true })
@@ -76,13 +78,18 @@ export const recordRun = (order: Dispatched, run: AgentRun): Step<Ended, LocalSt
     return ended
   })
 
+/** Marks a capture that found no change, and so left no ref. */
+const unchangedRef = ({ dispatch }: Order): string => runFile(dispatch.id, "unchanged")
+
 /** Captures the workspace, which an interruption must not stop, and then formats finished work, which it may. */
-const deliver = (order: Order, ended: Ended, workspace: Workspace, { plan, prepared }: Setup): Step<Delivery> =>
+const deliver = (order: Order, said: Ended, workspace: Workspace, { plan, prepared }: Setup): Step<Delivery> =>
   Effect.gen(function* () {
-    if (order.deliverable === "report") return { ...ended, commit: null }
+    if (order.deliverable === "report") return { ...said, commit: null }
+    const ended = yield* mindSubmodules(order, said, workspace)
     const { id, start, base, parents } = order.dispatch
     const capture = { path: workspace.path, start, base, parents, message: order.commitMessage, ref: captureRef(id) }
     const commit = yield* (yield* Workspaces).capture(capture)
+    if (commit === null) yield* (yield* LocalStore).write(unchangedRef(order), "")
     if (commit === null || ended.ending !== "done" || prepared === undefined || !plan?.format.length)
       return { ...ended, commit }
     return { ...ended, commit: yield* Effect.interruptible(formatChanged(commit, capture, plan.format, prepared)) }
@@ -93,17 +100,28 @@ const dispatch = (
   started: Effect.Effect<void>,
 ): Effect.Effect<Delivery, Unavailable, Needs | Scope.Scope> =>
   Effect.gen(function* () {
-    const { id, start, base } = order.dispatch
-    const workspace = yield* (yield* Workspaces).acquire({ commit: start, purpose: "agent", heldFor: id })
+    const { id, start, base, base_ref: branch } = order.dispatch
+    const workspace = yield* (yield* Workspaces).acquire({
+      commit: start,
+      purpose: "agent",
+      base: { branch, commit: base },
+      heldFor: id,
+    })
     const setup = yield* setUp(base, workspace)
     yield* storeEnded(order, null)
     yield* started
-    const settle = (run: AgentRun): Step<Delivery> =>
-      Effect.flatMap(recordRun(order, run), (ended) => deliver(order, ended, workspace, run === CUT_OFF ? {} : setup))
+    const began = performance.now()
+    const settle = (run: AgentRun, formatting: Setup): Step<Delivery> =>
+      Effect.flatMap(recordRun(order, run), (ended) => deliver(order, ended, workspace, formatting))
+    // Its time counts, or a job that always stops us first would run it for ever.
+    const cutOff = (): AgentRun => ({
+      ...CUT_OFF,
+      usage: { ...CUT_OFF.usage, ms: Math.round(performance.now() - began) },
+    })
     return yield* Effect.uninterruptibleMask((restore) =>
       restore(briefAndRun(order, workspace, setup)).pipe(
-        Effect.onInterrupt(() => Effect.ignore(settle(CUT_OFF))),
-        Effect.flatMap(settle),
+        Effect.onInterrupt(() => Effect.ignore(settle(cutOff(), {}))),
+        Effect.flatMap((run) => settle(run, setup)),
       ),
     )
   })
@@ -126,8 +144,14 @@ const recover = (order: Order): Effect.Effect<Delivery, Unavailable, Needs | Sco
     const ended = yield* recall(order)
     const captured = yield* (yield* Repository).resolve(captureRef(id))
     const workspace = yield* (yield* Workspaces).abandoned(id)
-    if (captured !== null || workspace === null) return { ...ended, commit: captured }
-    return yield* deliver(order, ended, workspace, ended.ending === "done" ? yield* setUp(base, workspace) : {})
+    if (captured !== null) return { ...ended, commit: captured }
+    const finished = ended.ending === "done"
+    if (workspace !== null)
+      return yield* deliver(order, ended, workspace, finished ? yield* setUp(base, workspace) : {})
+    const lost =
+      finished && order.deliverable === "change" && (yield* (yield* LocalStore).read(unchangedRef(order))) === null
+    const note = "The agent had finished, but its workspace was gone before its work was captured."
+    return { ...ended, ...(lost && { ending: "interrupted", note }), commit: null }
   })
 
 /** Runs an agent on this machine, in the sandbox. It dies with us, so there is never one to adopt or to stop. */

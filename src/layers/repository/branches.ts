@@ -24,6 +24,13 @@ const mirrorOf = (remote: string, branch: string): string =>
 
 const SET_BASE = "set `base_branch` in .school/config.yaml."
 
+const noRemote = (name: string): Unavailable =>
+  new Unavailable({
+    service: "remote",
+    problem: `This repository has no remote named ${name}.`,
+    fix: `Add it with \`git remote add ${name} URL\`, or correct \`remote\` in .school/config.yaml.`,
+  })
+
 export const makeBranches: Effect.Effect<Branches, never, Git | Project> = Effect.gen(function* () {
   const git = yield* Git
   const { config, remote, redact } = yield* Project
@@ -41,6 +48,8 @@ export const makeBranches: Effect.Effect<Branches, never, Git | Project> = Effec
       const { code, stderr } = yield* git.exec(args, { timeoutMs: NETWORK_MS })
       if (code === 0) return yield* resolve(mirror)
       if (/couldn't find remote ref|invalid refspec/.test(stderr.toString())) return null
+      const isName = /^[\w.-]+$/.test(from)
+      if (isName && (yield* line("config", `remote.${from}.url`)) === "") return yield* noRemote(from)
       return yield* new Unavailable({
         service: "remote",
         problem: redact(`Could not fetch ${branch} from ${from}: ${oneLine(stderr.toString())}`),

@@ -1,6 +1,7 @@
 import { constants } from "node:os"
 import * as Effect from "effect/Effect"
 import which from "which"
+import { redact } from "../../domain/redaction.ts"
 import { oneLine } from "../../domain/text.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { type Exited, Process } from "../../services/process.ts"
@@ -23,7 +24,7 @@ const missing = new Unavailable({
 const failure = (said: string): Unavailable =>
   new Unavailable({
     service: "sandbox",
-    problem: `bubblewrap could not start a sandbox: ${oneLine(said).slice(-400)}.`,
+    problem: `bubblewrap could not start a sandbox: ${oneLine(redact(said)).slice(-400)}.`,
     fix: /namespace|uid map|RTM_NEW|not permitted|slave/i.test(said)
       ? "It needs user namespaces. On Ubuntu 23.10 and later: `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`. " +
         `In Docker, start the container with \`--privileged\`. ${OR_OFF}`

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import { isNetworkVariable } from "../../domain/network.ts"
 import type { Env } from "../../services/project.ts"
 
 /** Variables that name a toolchain's folder. The folder is readable too. */
@@ -21,19 +22,7 @@ export const TOOLCHAIN_FOLDERS = [
   "PLAYWRIGHT_BROWSERS_PATH",
 ]
 
-export const CERTIFICATES = [
-  "SSL_CERT_FILE",
-  "SSL_CERT_DIR",
-  "NIX_SSL_CERT_FILE",
-  "NODE_EXTRA_CA_CERTS",
-  "REQUESTS_CA_BUNDLE",
-  "CURL_CA_BUNDLE",
-]
-
 const ALWAYS = ["PATH", "LANG", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", ...TOOLCHAIN_FOLDERS]
-const PROXIES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()])
-// A proxy's address may hold a password, so a command without the network does not get it.
-const NETWORKED = [...ALWAYS, ...CERTIFICATES, ...PROXIES]
 
 const defined = (entries: ReadonlyArray<readonly [string, string | undefined]>): Env =>
   Object.fromEntries(entries.filter(([, value]) => value !== undefined))
@@ -68,6 +57,7 @@ export const environmentFor = (ours: Env, own: Env, { network, tmp, home }: Plac
   TMPDIR: tmp,
   LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
   ...defined((own["HOME"] ?? home) === ours["HOME"] ? [] : managersIn(ours["HOME"])),
-  ...defined((network ? NETWORKED : ALWAYS).map((name) => [name, ours[name]])),
+  // A proxy's address may hold a password, so a command without the network does not get it.
+  ...defined(Object.entries(ours).filter(([name]) => ALWAYS.includes(name) || (network && isNetworkVariable(name)))),
   ...defined(Object.entries(own)),
 })

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { quote } from "shell-quote"
+import { redact } from "../../domain/redaction.ts"
 import { oneLine } from "../../domain/text.ts"
 import { describeCause, Unavailable } from "../../services/errors.ts"
 import { Process } from "../../services/process.ts"
@@ -18,7 +19,7 @@ const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/dt
 const failure = (said: string): Unavailable =>
   new Unavailable({
     service: "sandbox",
-    problem: `Seatbelt could not start a sandbox: ${oneLine(said).slice(-400)}.`,
+    problem: `Seatbelt could not start a sandbox: ${oneLine(redact(said)).slice(-400)}.`,
     fix: "It cannot run inside another sandbox. To run without one, set `sandbox: off` in .school/config.yaml.",
   })
 

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs"
 import { basename, dirname, isAbsolute, join } from "node:path"
+import { CERTIFICATES } from "../../domain/network.ts"
 import type { Env } from "../../services/project.ts"
-import { CERTIFICATES, TOOLCHAIN_FOLDERS } from "./environment.ts"
+import { TOOLCHAIN_FOLDERS } from "./environment.ts"
 import { isWithin, trace } from "./paths.ts"
 
 /** What shims and launchers reach for under the home folder. None of these holds a login. */

@@ -1,6 +1,6 @@
-import { lstatSync, readdirSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { homedir, tmpdir } from "node:os"
-import { join, resolve } from "node:path"
+import { dirname, extname, join, resolve } from "node:path"
 import type { Env, Project } from "../../services/project.ts"
 import { trace } from "./paths.ts"
 import { toolchainPaths } from "./toolchains.ts"
@@ -49,6 +49,15 @@ const movedHome = (env: Env): ReadonlyArray<string> => [
   ...["credentials", "credentials.toml"].flatMap((name) => (env["CARGO_HOME"] ? join(env["CARGO_HOME"], name) : [])),
 ]
 
+/** What does not exist cannot be shown, and all that a command wrote there would vanish with its sandbox. */
+const made = (path: string): string => {
+  if (existsSync(path)) return path
+  const isFile = extname(path) !== ""
+  mkdirSync(isFile ? dirname(path) : path, { recursive: true })
+  if (isFile) writeFileSync(path, "", { flag: "a" })
+  return path
+}
+
 export const viewOf = ({ env, root, gitDir, config }: Project["Type"]): View => {
   const home = resolve(env["HOME"] ?? homedir())
   const hidden = [
@@ -84,6 +93,6 @@ export const viewOf = ({ env, root, gitDir, config }: Project["Type"]): View => 
       ...toolchainPaths({ env, home: trace(home)?.real ?? home, system, hidden }),
       ...configured(config.sandbox_paths.read),
     ],
-    write: configured(config.sandbox_paths.write),
+    write: configured(config.sandbox_paths.write).map(made),
   }
 }

@@ -6,7 +6,7 @@ import { NO_USAGE } from "../../domain/evidence.ts"
 import { type AgentRequest, type AgentRun, Agents } from "../../services/agents.ts"
 
 /** Agents that start no process: `play` stands for each run, which is `done` unless it says otherwise. */
-export const agentsTest = (
+export const scriptedAgents = (
   play: (request: AgentRequest) => Partial<AgentRun> = () => ({}),
   names: Arr.NonEmptyReadonlyArray<string> = ["claude"],
 ): Layer.Layer<Agents> =>

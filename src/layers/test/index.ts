@@ -1,4 +1,4 @@
-export { agentsTest } from "./agents.ts"
+export { scriptedAgents } from "./agents.ts"
 export { examinerTest } from "./examiner.ts"
 export { scriptedSandbox } from "./sandbox.ts"
 export { type TestOptions, testLayer } from "./school.ts"

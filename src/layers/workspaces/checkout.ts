@@ -21,15 +21,17 @@ export interface Checkout {
 }
 
 /** Only `tree` is shown to what runs in a workspace. */
-export const partsOf = (slot: string): { tree: string; index: string; record: string } => ({
+export const partsOf = (slot: string): Record<"tree" | "index" | "modules" | "record", string> => ({
   tree: join(slot, "checkout"),
   index: join(slot, "index"),
+  modules: join(slot, "modules"),
   record: join(slot, "survey.json"),
 })
 
-/** Null for a new workspace, and for one whose update was cut off. */
+/** Null for a new workspace, for one whose update was cut off, and for one whose files were deleted. */
 export const recordedCheckout = (slot: string): Checkout | null => {
   try {
+    if (!lstatSync(partsOf(slot).tree).isDirectory()) return null
     return JSON.parse(String(readIfPresent(partsOf(slot).record))) as Checkout | null
   } catch {
     return null
@@ -76,11 +78,11 @@ type Updating = Effect.Effect<Checkout, Unavailable, Git | Project>
 
 const update = (ours: PrivateGit, slot: string, commit: string, earlier: Checkout | null): Updating =>
   Effect.gen(function* () {
-    const { tree, index } = partsOf(slot)
+    const { tree, index, modules } = partsOf(slot)
     const at = locator(tree)
     yield* (yield* Git).run(["read-tree", "--reset", "-u", commit], ours.on(tree, index))
     const submodules = yield* submodulesOf(ours.on(tree, index))
-    yield* fillSubmodules(ours, { commit, submodules, tree, indexes: join(slot, "modules") })
+    yield* fillSubmodules(ours, { commit, submodules, tree, indexes: modules })
     return yield* onDisk(() => {
       const surveyed = survey(at, earlier?.survey)
       const shape = createHash("sha1").update(JSON.stringify([attributesIn(at, surveyed), submodules]))
@@ -91,8 +93,8 @@ const update = (ours: PrivateGit, slot: string, commit: string, earlier: Checkou
 const rebuild = (ours: PrivateGit, slot: string, commit: string): Updating =>
   Effect.zipRight(
     onDisk(() => {
-      const { tree, index } = partsOf(slot)
-      for (const part of [tree, index, `${index}.lock`, join(slot, "modules")]) removeTree(part)
+      const { tree, index, modules } = partsOf(slot)
+      for (const part of [tree, index, `${index}.lock`, modules]) removeTree(part)
       mkdirSync(tree)
     }),
     update(ours, slot, commit, null),

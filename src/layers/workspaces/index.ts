@@ -18,7 +18,9 @@ import { foreignSource } from "./foreign.ts"
 import { writeInnerGit } from "./inner-git.ts"
 import { applyOverlay } from "./overlay.ts"
 import { claim, claimHeld, hold, letGo, release } from "./pool.ts"
-import { makePrivateGit } from "./private-git.ts"
+import { makePrivateGit, type PrivateGit } from "./private-git.ts"
+import { submoduleEdits } from "./submodule-edits.ts"
+import { textOfPath } from "./survey.ts"
 
 type Needs = Git | Process | Project
 
@@ -54,9 +56,16 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
         release(use.slot, use.checkout?.commit ?? "")
       }).pipe(Effect.ignore)
 
+    const workspaceOf = (ours: PrivateGit, slot: string, checkout: Checkout): Workspace => {
+      const paths = checkout.submodules.map(textOfPath)
+      const submodules = { paths, edits: here(submoduleEdits(ours, slot, checkout)) }
+      const workspace = { path: partsOf(slot).tree, commit: checkout.commit, readPaths: ours.objects }
+      return paths.length === 0 ? workspace : { ...workspace, submodules }
+    }
+
     const acquire = (request: WorkspaceRequest): Effect.Effect<Workspace, Unavailable, Needs | Scope.Scope> =>
       Effect.gen(function* () {
-        const { purpose, overlay, heldFor } = request
+        const { purpose, base, overlay, heldFor } = request
         const commit = (yield* git.object(`${request.commit}^{commit}`))?.id
         if (commit === undefined) return yield* gitFailure("read-tree", `there is no commit ${request.commit} here`)
         const [ours, folder, listed] = yield* Effect.all([privateGit, pool, tags], { concurrency: "unbounded" })
@@ -67,25 +76,31 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
         const checkout = yield* checkOut(ours, use.slot, commit)
         if (overlay !== undefined) yield* applyOverlay(ours, use.slot, overlay)
         yield* onDisk(() => {
-          writeInnerGit(ours, use.slot, { commit, purpose, tags: listed && `${listed}\n`, usersGitDir: project.gitDir })
+          writeInnerGit(ours, use.slot, {
+            commit,
+            purpose,
+            base,
+            tags: listed && `${listed}\n`,
+            usersGitDir: project.gitDir,
+          })
           if (heldFor !== undefined) hold(use.slot, heldFor)
         })
         use.checkout = checkout
         use.captured = heldFor === undefined
-        return { path: partsOf(use.slot).tree, commit, readPaths: ours.objects }
+        return workspaceOf(ours, use.slot, checkout)
       })
 
     const abandoned = (dispatchId: string): Effect.Effect<Workspace | null, Unavailable, Scope.Scope> =>
       Effect.gen(function* () {
         const folder = yield* pool
-        const { objects } = yield* privateGit
+        const ours = yield* privateGit
         const found = onDisk(() => {
           const slot = claimHeld(folder, dispatchId)
           return slot === null ? null : Object.assign(begin(slot), { checkout: recordedCheckout(slot) })
         })
         const use = yield* Effect.acquireRelease(found, end)
         if (use === null || use.checkout === null) return null
-        return { path: partsOf(use.slot).tree, commit: use.checkout.commit, readPaths: objects }
+        return workspaceOf(ours, use.slot, use.checkout)
       })
 
     const captureFolder = (request: CaptureRequest): Effect.Effect<string | null, Unavailable, Needs> =>

@@ -9,7 +9,7 @@ import { ifPresent, onDisk } from "../files.ts"
 import { parseSettings, type Settings } from "../git-settings.ts"
 import { FETCH, NETWORK_MS } from "../repository/branches.ts"
 import type { Aim, PrivateGit } from "./private-git.ts"
-import { bytesOf, type Raw } from "./survey.ts"
+import { type Raw, textOfPath } from "./survey.ts"
 
 export interface Submodule {
   readonly path: Raw
@@ -91,6 +91,9 @@ const sourceOf = ({
     })
   }).pipe(oneAtATime)
 
+export const submoduleIndex = (indexes: string, folder: string): string =>
+  join(indexes, createHash("sha1").update(folder).digest("hex"))
+
 interface Filling {
   readonly submodules: ReadonlyArray<Submodule>
   readonly tree: string
@@ -107,7 +110,7 @@ const fill = (
     submodules,
     (submodule) =>
       Effect.gen(function* () {
-        const path = bytesOf(submodule.path).toString()
+        const path = textOfPath(submodule.path)
         const section = [...parent.declared].find(([key, value]) => key.endsWith(".path") && value === path)?.[0]
         const name = section?.slice("submodule.".length, -".path".length)
         if (name === undefined || name.split("/").includes("..")) return
@@ -119,7 +122,7 @@ const fill = (
         const source = yield* sourceOf({ commit: submodule.commit, path, url, clones })
         const folder = join(tree, path)
         yield* onDisk(() => mkdirSync(indexes, { recursive: true }))
-        const { env } = ours.on(folder, join(indexes, createHash("sha1").update(folder).digest("hex")))
+        const { env } = ours.on(folder, submoduleIndex(indexes, folder))
         const aim = { cwd: folder, env: { ...env, GIT_OBJECT_DIRECTORY: join(source, "objects") } }
         yield* (yield* Git).run(["read-tree", "--reset", "-u", submodule.commit], aim)
         const inner = yield* submodulesOf(aim)

@@ -9,6 +9,7 @@ export type Raw = string
 
 export const raw = (text: string): Raw => Buffer.from(text).toString("latin1")
 export const bytesOf = (path: Raw): Buffer => Buffer.from(path, "latin1")
+export const textOfPath = (path: Raw): string => bytesOf(path).toString()
 export const under = (folder: Raw, name: Raw): Raw => (folder === "" ? name : `${folder}/${name}`)
 
 /** Names a checkout's files to the file system. */
