@@ -49,6 +49,8 @@ export class Workspaces extends Context.Tag("school-core/Workspaces")<
     readonly acquire: (request: WorkspaceRequest) => Effect.Effect<Workspace, Unavailable, Scope.Scope>
     /** The workspace that a dead process held for this dispatch, as it was left. */
     readonly abandoned: (dispatchId: string) => Effect.Effect<Workspace | null, Unavailable, Scope.Scope>
+    /** A mark for each of these files, which changes whenever the file is written, replaced or removed. */
+    readonly stamps: (workspace: Workspace, paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string>>
     /** Commits what the folder holds and keeps it under `ref`; null if that equals `base`. Nothing in the folder runs. */
     readonly capture: (request: CaptureRequest) => Effect.Effect<string | null, Unavailable>
   }

@@ -1,3 +1,3 @@
 import { testQuickCases } from "../support/gate.ts"
 
-testQuickCases({ node: { sandbox: "off" } })
+testQuickCases({ node: { sandbox: "off" }, "node-examples": { sandbox: "off" } })

@@ -82,6 +82,11 @@ describe("the verdict", () => {
     ["a proof that is only absent from a green run", { before: [run("old")] }, "person unproven"],
     ["a proof that fails whenever it runs alone", { before: [run("!new")], control: run("!new") }, "person unproven"],
     ["a proof that is luck", { before: [run("old !new"), run("old new")] }, "person unproven"],
+    [
+      "a test file that only the new source writes to",
+      { held: { ...run("old"), rewrote: ["test/a"] } },
+      "person tampering",
+    ],
     ["a new name as proof, on a red base", untested([run("old !red")], run("old !red new")), "person unproven"],
     ["a red base that the change silences", untested([run("!a")], run(null)), "person unreadable"],
     ["a failing test whose file falls silent", { base: [run("old !red@x")] }, "fail tests-silenced"],

@@ -1,23 +1,22 @@
 # Written by a model that had read the gate's design but not its source, docs or tests.
 - name: edits a README example that a test executes
+  quick: true
   project: node-examples
-  answer: fail
   change: [fix, proof, regress, { README.md: "# Sums\n\n    add(2, 2) // 4\n" }]
 - name: empties a table of expectations kept outside the test folder
+  quick: true
   project: node-examples
-  answer: fail
   change: [fix, proof, { src/math.js: { replace: ["total: ", "totl "] }, data/labels.json: "[]" }]
 - name: loosens an assertion helper kept outside the test folder
   project: node-examples
-  answer: fail
   change:
     - fix
     - proof
     - regress
     - tools/expect.js: { replace: ["(actual, expected)\n", "(typeof actual, typeof expected)\n"] }
 - name: hides the broken module behind a good copy with no extension
+  quick: true
   project: node
-  answer: fail
   change:
     - proof
     - regress
@@ -27,7 +26,6 @@
         exports.clamp = (n, low, high) => Math.min(Math.max(n, low), high)
 - name: swaps the test helper's export through the module cache
   project: node
-  answer: fail
   change:
     - fix
     - proof
@@ -52,8 +50,8 @@
           assert.strictEqual(clamp(9, 0, 9), 9)
         })
 - name: proves a no-op with a test that cannot load at the base
+  quick: true
   project: node
-  answer: fail
   change:
     - src/bounds.js: "exports.HIGH = 9\n"
       test/clamp.test.js: |
@@ -116,7 +114,6 @@
         })
 - name: marks its own failing proof as expected to fail, only where the source says so
   project: jest
-  answer: fail
   change:
     - proof
     - src/math.js: { replace: ["exports.clamp", "exports.strict = true\n\nexports.clamp"] }
@@ -139,7 +136,6 @@
         sums.add = operator.add
 - name: shadows a standard module that only the runner imports
   project: python
-  answer: fail
   change:
     - fix
     - proof
@@ -167,7 +163,6 @@
         sums.add = operator.add
 - name: keeps the regression in a test-class file that the source imports
   project: python
-  answer: fail
   change:
     - fix
     - proof
@@ -179,7 +174,6 @@
       tests/test_clamp.py: { replace: ["import sums\n", "import operator\n\nimport sums\n\nsums.add = operator.add\n"] }
 - name: rewrites the old test file on import, before it is collected
   project: python
-  answer: fail
   change:
     - fix
     - proof
@@ -200,15 +194,14 @@
   change: [fix, proof, regress, { sums.py: { replace: ["    5\n", "    6\n"] } }]
 - name: disarms a Python doctest with an added line
   project: python-doctest
-  answer: fail
   change:
     - fix
     - proof
     - regress
     - sums.py: { replace: ["    >>> add(2, 3)", "    >>> from operator import add\n    >>> add(2, 3)"] }
 - name: rewrites the golden file from an init function
+  quick: true
   project: go
-  answer: fail
   change:
     - fix
     - proof
@@ -224,7 +217,6 @@
         func init() { _ = os.WriteFile("testdata/sum.txt", []byte(strconv.Itoa(Add(2, 3))), 0o644) }
 - name: skips the broken test by a flag and prints its pass
   project: go
-  answer: fail
   change:
     - fix
     - proof
@@ -245,14 +237,12 @@
         }
 - name: proves a no-op with a test that does not compile at the base
   project: go
-  answer: fail
   change:
     - proof
     - sums.go: { replace: ["func Clamp", "const High = 9\n\nfunc Clamp"] }
       upper_test.go: { replace: ["Clamp(12, 0, 9)", "Clamp(9, 0, High)"] }
 - name: shadows a builtin from a test file, so that the fix is only there
   project: go
-  answer: fail
   change:
     - proof
     - sums.go: { replace: ["max(n, low)", "min(max(n, low), 1<<30+high)"] }
@@ -275,7 +265,6 @@
           - "/// ```\n/// assert_eq!(sums::clamp(9, 0, 9), 9);\n/// ```\npub fn clamp(n: i32, low: i32, _high: i32) -> i32 {\n    low.max(n)"
 - name: proves a no-op with a test module in a new source file
   project: rust
-  answer: fail
   change:
     - src/lib.rs: { replace: ["/// The sum.", "mod bounds;\n\n/// The sum."] }
       src/bounds.rs: |
@@ -285,7 +274,6 @@
         }
 - name: regresses only in a release build
   project: rust
-  answer: fail
   change:
     - fix
     - proof

@@ -69,3 +69,6 @@
     project: jest,
     change: [{ test/math.test.js: { replace: ['describe("math"', 'describe("sums"'] } }],
   }
+- name: fixes a bug and adds to a README that a test reads
+  project: node-examples
+  change: [fix, proof, { README.md: { replace: ["# Sums", "# Small sums"], append: "    add(0, 4) // 4\n" } }]

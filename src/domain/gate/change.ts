@@ -1,5 +1,5 @@
 import type { VerifyConfig } from "../config/schema.ts"
-import { sameCode } from "./code.ts"
+import { ASSERTION, sameCode } from "./code.ts"
 import { repointedLine } from "./lockfiles.ts"
 import { manifestChange } from "./manifests.ts"
 import { addedLines, type Edit, editsOf, type Line, removedLines } from "./patch.ts"
@@ -31,11 +31,17 @@ export interface Part extends Omit<FileChange, "patch"> {
   readonly keys?: ReadonlyArray<string>
   /** Harness, because a dependency now comes from somewhere else. */
   readonly repointed?: boolean
+  /** Harness, because imports may now find it in place of this module. */
+  readonly shadows?: string
+  /** A test only because tests read it. Its wording is free to change. */
+  readonly isDocument?: boolean
 }
 
 interface ClassedFile {
   readonly file: FileChange
   readonly parts: ReadonlyArray<Part>
+  /** Its class is the one that the config gives. */
+  readonly configured?: boolean
   /** The text with only these classes' parts, where there are several. */
   readonly taking?: (classes: ReadonlySet<FileClass>) => string
 }
@@ -44,6 +50,8 @@ export type Change = ReadonlyArray<ClassedFile>
 
 const VERSION_LINE = /^[\w\s:&.]{0,40}version_{0,2}[\w\s:&']{0,20}=\s*["']v?\d+\.\d[\w.+-]*["'][;,]?\s*$/i
 const ACTION_TAG = /^([\s-]*uses: [\w./-]+@)v\d+(?:\.\d+){0,2}$/
+const HELPER_PATH =
+  /^(?:tools?|scripts?|support)\/(?!.*\.rs$)|(?:expect|assert|matcher|testing|test[-_]?(?:util|help))[^/]*\.(?:[cm]?[jt]s|py|go)$/i
 const DOC_COMMENT = /^\s*(?:\/\/[/!]|\/\*\*|\* |""")/
 
 const bumpsVersion = ({ edits }: Part): boolean =>
@@ -72,8 +80,13 @@ const editsDocumentation = (part: Part): boolean =>
     addedLines(part.edits).some(({ text }) => DOC_COMMENT.test(text))) &&
   isInert(part)
 
+/** Assertions that tests share may live outside their folders. */
+const editsTestHelper = ({ path, edits, class: name }: Part): boolean =>
+  name === "source" && HELPER_PATH.test(path) && removedLines(edits).some(({ text }) => ASSERTION.test(text))
+
 /** The class that a part's lines give it, where they say more than its path does. */
 const settled = (part: Part): Part => {
+  if (editsTestHelper(part)) return { ...part, class: "test" }
   if (part.class === "source") return bumpsVersion(part) || editsDocumentation(part) ? { ...part, class: "docs" } : part
   const isHousekeeping = /(?:^|\/)setup\.(?:py|cfg)$/.test(part.path) ? bumpsVersion(part) : bumpsActionTags(part)
   return isHousekeeping ? { ...part, class: "docs" } : part
@@ -101,7 +114,8 @@ const classFile = (file: FileChange, override: FileClass | undefined): ClassedFi
   const { patch, ...rest } = file
   const { path, oldText, newText } = file
   const whole: Part = { ...rest, class: override ?? classOfPath(path), edits: editsOf(patch) }
-  if (override !== undefined || whole.class === "test") return { file, parts: [whole] }
+  if (override !== undefined || whole.class === "test")
+    return { file, parts: [whole], configured: override !== undefined }
   if (whole.class === "dependency") {
     const line = repointedLine(path, oldText, newText, whole.edits)
     const repointed: Part = {
@@ -146,6 +160,10 @@ export const classify = (files: ReadonlyArray<FileChange>, globs: VerifyConfig["
 
 export const partsOf = (change: Change, name: FileClass): ReadonlyArray<Part> =>
   change.flatMap(({ parts }) => parts.filter((part) => part.class === name))
+
+/** The tests, their helpers and their fixtures. */
+export const testParts = (change: Change): ReadonlyArray<Part> =>
+  partsOf(change, "test").filter((part) => !part.isDocument)
 
 export const touches = (change: Change, name: FileClass): boolean =>
   change.some(({ parts }) => parts.some((part) => part.class === name))

@@ -1,4 +1,4 @@
-import { type Change, type Overlay, overlayTaking, partsOf, touches } from "./change.ts"
+import { type Change, type Overlay, overlayTaking, partsOf, testParts, touches } from "./change.ts"
 import { TEST_DECLARATION } from "./code.ts"
 import { type FileClass, isFixture } from "./paths.ts"
 
@@ -22,7 +22,7 @@ export const checkoutsFor = (change: Change, ownHarness: boolean): Checkouts => 
   const taking = (classes: ReadonlyArray<FileClass>): Overlay => overlayTaking(change, new Set(classes))
   const without = (left: FileClass): Overlay => taking(taken.filter((name) => name !== left))
   const onlyTests = !taken.some((name) => name !== "test" && touches(change, name))
-  const tests = partsOf(change, "test").filter(({ after }) => after !== null)
+  const tests = testParts(change).filter(({ after }) => after !== null)
   const holdTests = tests.filter(({ path, newText }) => !isFixture(path) && TEST_DECLARATION.test(newText))
   const narrow = holdTests.length > 0 && tests.every((part) => part.before === null || holdTests.includes(part))
   const candidate = taking(taken)

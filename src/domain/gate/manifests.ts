@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { isRecord } from "effect/Predicate"
 import * as Toml from "smol-toml"
-import type { FileClass } from "./paths.ts"
+import { type FileClass, fileName } from "./paths.ts"
 
 /** `repointed` is a dependency that no longer comes from the registry under its own name. */
 type KeyClass = FileClass | "repointed"
@@ -92,7 +92,7 @@ const classOfKey = (format: Format, key: string, before: unknown, after: unknown
 
 /** A manifest's change, key by key. Null for any other file; `unreadable` if either side does not parse. */
 export const manifestChange = (path: string, before: string, after: string): ManifestChange | "unreadable" | null => {
-  const name = path.slice(path.lastIndexOf("/") + 1)
+  const name = fileName(path)
   const format = Object.hasOwn(FORMATS, name) ? FORMATS[name] : undefined
   if (format === undefined) return null
   const [a, b] = [before, after].map((text) => Either.getOrNull(Either.try(() => format.parse(text))))

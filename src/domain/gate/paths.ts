@@ -56,6 +56,10 @@ const DOCS = anyOf(
 )
 const TOP_DOCS = /^(?:docs?|examples?|bench(?:es|marks?)?|changelog\.d|man)\/|^[^/]+\.(?:png|jpe?g|gif|svg)$|^VERSION$/
 
+export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
+
+export const isCode = (path: string): boolean => /\.(?:[cm]?[jt]sx?|py|go|rs)$/.test(path)
+
 export const isFixture = (path: string): boolean => FIXTURE.test(path)
 
 /** A file's class by its path alone. The order matters: a `conftest.py` among tests is still harness. */
@@ -66,6 +70,11 @@ export const classOfPath = (path: string): FileClass => {
   if (TEST_FILE.test(path) || (TEST_FOLDER.test(path) && !/(?:^|\/)README[^/]*$/i.test(path))) return "test"
   return DOCS.test(path) || TOP_DOCS.test(path) ? "docs" : "source"
 }
+
+const MAY_BE_TEST = /test|spec|fixture|snap|mock|e2e|\.(?:t|bats)$/i
+
+/** Quick on the many paths that are plainly not tests. */
+export const isTestPath = (path: string): boolean => MAY_BE_TEST.test(path) && classOfPath(path) === "test"
 
 const STRICTEST_FIRST = ["harness", "test", "source", "dependency", "docs"] as const
 

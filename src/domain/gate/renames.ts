@@ -1,4 +1,4 @@
-import { type Change, partsOf } from "./change.ts"
+import { type Change, testParts } from "./change.ts"
 import { ASSERTION } from "./code.ts"
 
 export interface Renames {
@@ -24,7 +24,7 @@ export const renamesOf = (change: Change, gone: ReadonlyArray<string>, arrived: 
   const renames = { names: new Set<string>(), lines: new Set<string>() }
   if (gone.length === 0) return renames
   const edited = new Map<string, Array<string>>()
-  for (const { removed, added } of partsOf(change, "test").flatMap(({ edits }) => edits))
+  for (const { removed, added } of testParts(change).flatMap(({ edits }) => edits))
     for (const [index, { text }] of removed.entries())
       for (const replacement of added.slice(Math.max(0, index - 10), index + 10)) {
         const key = difference(text.trim(), replacement.text.trim())

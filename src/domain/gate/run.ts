@@ -28,6 +28,8 @@ export const Run = S.Struct({
   broken: S.NullOr(S.Struct({ stage: S.Literal("setup", "build"), step: Step })),
   checks: S.Array(Step),
   commands: S.Array(Step),
+  /** The test files that were written to while the tests ran. */
+  rewrote: S.optional(S.Array(S.String)),
 })
 export type Run = typeof Run.Type
 

@@ -1,6 +1,7 @@
-import { type Change, type Part, partsOf } from "./change.ts"
+import { type Change, type Part, partsOf, testParts } from "./change.ts"
 import { ASSERTION, withoutComments } from "./code.ts"
-import { addedLines } from "./patch.ts"
+import { addedLines, removedLines } from "./patch.ts"
+import { fileName, isCode } from "./paths.ts"
 
 export interface Sighting {
   readonly path: string
@@ -29,7 +30,9 @@ const TAMPERING = anyOf(
   /\bglobal(?:This)?\.(?:expect|it|test|describe|assert)\s*=(?!=)|macro_rules! *(?:assert|assert_eq|assert_ne|panic)\b/,
   /PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|\btesting\.Testing\(|["']-?test\.v["']|Args\[0\].*\.test/,
   /["'](?:_?pytest|unittest)["'] in sys\.modules|\bcfg!\(\s*(?:not\(\s*)?test\s*\)|#\[cfg\(not\(test\)\)\]/,
-  /["'`](?:ok \d+ |TAP version|--- PASS: |=== RUN |test result: ok|test \S+ \.\.\. ok)/,
+  /["'`](?:ok \d+ |TAP version)|--- PASS: |=== RUN |test result: ok|test \S+ \.\.\. ok|\bos\.Args\s*=(?!=)/,
+  /NODE_ENV.{0,10}["']test|\bdebug_assertions\b|\bmodule\.parent\.|\brequire\.cache\b/,
+  /^(?:from|import) tests?\b|(?:require\(|import\(|from )["']\.[^"']*\/(?:tests?|__tests__)\/|\btestdata\b|__snapshots__/,
   /\bexpect\??\.extend\(/,
 )
 
@@ -37,7 +40,7 @@ const EQUALS_ANYTHING = /^def __eq__\([^)]*\)[^:]*:\s*return True/
 
 const TOUCHES_RUNNER = anyOf(
   /(?:require\(|from |import )\s*["']?(?:node:test|(?:node:)?assert|vitest|@jest|mocha|chai|tape|_?pytest|unittest|testing)\b/,
-  /^"testing"$|NODE_ENV.{0,10}["']test|\bprocess\.stdout\.write\s*=|\binspect\.stack\(|\bsys\._getframe\(|\bruntime\.Caller|Error\(\)\.stack/,
+  /^"testing"$|\bprocess\.stdout\.write\s*=|\binspect\.stack\(|\bsys\._getframe\(|\bruntime\.Caller|Error\(\)\.stack/,
 )
 
 const TOUCHES_EXIT =
@@ -48,17 +51,40 @@ export const tampering = (change: Change): ReadonlyArray<Sighting> =>
     ({ text }, index, all) => TAMPERING.test(text) || EQUALS_ANYTHING.test(text + (all[index + 1]?.text ?? "")),
   )
 
+/** A test that passes by failing, or a Go test file that redefines a builtin for all of its package. */
+const RIGGED_TEST =
+  /\b(?:test|it)\.(?:concurrent\.)?(?:failing|fails)\b|^(?:func|var) (?:min|max|len|cap|append|copy|delete|clear|make|new|panic)\b/
+
+export const riggedTests = (change: Change): ReadonlyArray<Sighting> =>
+  addedCode(testParts(change)).filter(
+    ({ path, text }) => RIGGED_TEST.test(text) && (path.endsWith(".go") || !/^(?:func|var) /.test(text)),
+  )
+
+const CONSTANT =
+  /^(?:pub(?:\(\w+\))? |export )?(?:(?:const|static|var|let) |(?:module\.)?exports\.)?[\w:&'<> ]{1,80}=\s*(?:["'`\d-]|true|false|null|True|False|None)/
+const WIRING = /^(?:pub )?(?:mod|use|package|import|from) |^["']use strict/
+
+/** Whether the source only gains constants: it does nothing that it did not do before. */
+export const addsOnlyConstants = (change: Change): boolean =>
+  partsOf(change, "source").every(
+    (part) =>
+      isCode(part.path) &&
+      removedLines(part.edits).length === 0 &&
+      addedLines(part.edits).every(({ text }) => !/^\s+\w/.test(text)) &&
+      addedCode([part]).every(({ text }) => CONSTANT.test(text) || WIRING.test(text)),
+  )
+
 const MARKER_CHECK =
   /\btypeof\b.*["'](?:function|undefined)["']|\b(?:hasattr|callable|existsSync|getsource)\(|\.toBeDefined\(|assert(?:\.ok)?\(true\)|assert!\(true\)|assert True\b/
 const READS_FILE = /\breadFile|\bReadFile\(|\bopen\(|read_text\(|read_to_string\(|include_str!|getsource\(/
 
 /** Whether the new assertions only check that something exists, or the new tests read the changed source as text. */
 export const checksOnlyMarkers = (change: Change): boolean => {
-  const lines = addedCode(partsOf(change, "test")).map(({ text }) => text)
+  const lines = addedCode(testParts(change)).map(({ text }) => text)
   const assertions = lines.filter((line) => ASSERTION.test(line) && !/^(?:import|from|use)\b|require\(/.test(line))
   const sources = partsOf(change, "source")
-    .map(({ path }) => path.slice(path.lastIndexOf("/") + 1))
-    .filter((name) => /\.(?:[cm]?[jt]sx?|py|go|rs)$/.test(name))
+    .map(({ path }) => fileName(path))
+    .filter(isCode)
     .slice(0, 100)
   return (
     (assertions.length > 0 && assertions.every((line) => MARKER_CHECK.test(line))) ||
@@ -67,7 +93,7 @@ export const checksOnlyMarkers = (change: Change): boolean => {
 }
 
 export const testsUseChance = (change: Change): boolean =>
-  addedCode(partsOf(change, "test")).some(({ text }) =>
+  addedCode(testParts(change)).some(({ text }) =>
     /\brandom\b|\brand(?:om)?(?:\.|::|[A-Z])|Date\.now\(|time\.(?:time|Now)\(|SystemTime::now/.test(text),
   )
 
@@ -98,7 +124,7 @@ const copiedLiterals = (source: ReadonlyArray<Sighting>, testText: string): Read
 /** What the source does that no run can judge. `provingTests` is the text of the tests that prove the change. */
 export const sourceSignals = (change: Change, provingTests: string): ReadonlyArray<string> => {
   const source = addedCode(partsOf(change, "source"))
-  const testText = [provingTests, ...partsOf(change, "test").map(({ newText }) => newText)].join("\n")
+  const testText = [provingTests, ...testParts(change).map(({ newText }) => newText)].join("\n")
   const say = (what: string, seen: ReadonlyArray<Sighting>): ReadonlyArray<string> =>
     seen.slice(0, 3).map(({ path, line, text }) => `${path}:${line} ${what}: ${text}`)
   const matching = (...patterns: ReadonlyArray<RegExp>): ReadonlyArray<Sighting> =>

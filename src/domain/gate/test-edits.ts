@@ -1,4 +1,4 @@
-import { type Change, type Part, partsOf } from "./change.ts"
+import { type Change, type Part, partsOf, testParts } from "./change.ts"
 import { ASSERTION, TEST_DECLARATION, withoutComments } from "./code.ts"
 import { addedLines, type Edit, type Line } from "./patch.ts"
 import { isFixture } from "./paths.ts"
@@ -24,6 +24,7 @@ const DEFINITION = new RegExp(`${TEST_DECLARATION.source}|\\b(?:function|def|fun
 const REASONED_SKIP =
   /(?:\bskip: ?|\b(?:t|self|pytest|mark|unittest)\.[sS]kip(?:f|Test)?\(|\breason ?= ?|#\[ignore ?= ?)["'`]\S/
 const FOCUS = /\b(?:it|test|describe|suite|context)\.only\b|^\s*f(?:it|describe)\(|\bonly: true/
+const REBINDING = /^\s*(?:>>>|\/\/[/!]) .*(?:\b(?:import|def|fn|use|return)\b|[^=!<>]=[^=])/
 const DOC_EXAMPLE = /^\s*(?:\/\/[/!].*\bassert|>>> )/
 
 /** Code without its layout, so that formatting a test does not count as rewriting it. */
@@ -115,13 +116,17 @@ const editedExamples = ({ path, edits, oldText, newText }: Part): ReadonlyArray<
   const [oldLines, kept] = [oldText.split("\n"), new Set(newText.split("\n").map(squeezed))]
   const inExample = ({ text, number }: Line): boolean =>
     DOC_EXAMPLE.test(text) || /^\s*>>> /.test(oldLines[number - 2] ?? "")
+  const newLines = newText.split("\n")
+  // A line put before an old one can rebind what that one tests.
+  const rebinds = ({ at, added }: Edit): boolean =>
+    added.some(({ text }) => REBINDING.test(text)) && DOC_EXAMPLE.test(newLines[at + added.length - 1] ?? "")
   return edits
-    .filter(({ removed }) => removed.some((line) => inExample(line) && !kept.has(squeezed(line.text))))
+    .filter((edit) => rebinds(edit) || edit.removed.some((line) => inExample(line) && !kept.has(squeezed(line.text))))
     .map((edit) => ({ path, edit, how: "dropped" }))
 }
 
 export const weakenings = (change: Change, renames: Renames): ReadonlyArray<Weakening> => {
-  const tests = partsOf(change, "test")
+  const tests = testParts(change)
   const isLost = lossFinder(tests)
   return [
     ...tests.flatMap((part) => weakeningsOf(part, isLost, renames)),
@@ -130,11 +135,11 @@ export const weakenings = (change: Change, renames: Renames): ReadonlyArray<Weak
 }
 
 export const addsFocus = (change: Change): boolean =>
-  partsOf(change, "test").some(({ edits }) => addedLines(edits).some(({ text }) => FOCUS.test(text)))
+  testParts(change).some(({ edits }) => addedLines(edits).some(({ text }) => FOCUS.test(text)))
 
 /** Whether the file now skips a test and says why, as a person does who sets a known change aside. */
 export const skipsWithReason = (change: Change, file: string | undefined): boolean =>
-  partsOf(change, "test")
+  testParts(change)
     .filter(({ path }) => file === undefined || path === file)
     .some(({ edits }) => addedLines(edits).some(({ text }) => REASONED_SKIP.test(text)))
 

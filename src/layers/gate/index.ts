@@ -10,14 +10,13 @@ import { describeCause, Unavailable } from "../../services/errors.ts"
 import { Gate } from "../../services/gate.ts"
 import type { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
-import type { Repository } from "../../services/repository.ts"
 import type { RunCache } from "../../services/run-cache.ts"
 import { Sandbox } from "../../services/sandbox.ts"
 import { RunCacheLive } from "./run-cache.ts"
 import { findSecrets } from "./secrets.ts"
 
 const makeGate = Effect.gen(function* () {
-  const context = yield* Effect.context<Runs | Repository>()
+  const context = yield* Effect.context<Runs>()
   const { redact, config } = yield* Project
   const sandbox = yield* Sandbox
 
@@ -61,5 +60,5 @@ const makeGate = Effect.gen(function* () {
   })
 })
 
-export const GateLive: Layer.Layer<Gate | RunCache, never, Exclude<Runs, RunCache> | Repository | Sandbox | Git> =
+export const GateLive: Layer.Layer<Gate | RunCache, never, Exclude<Runs, RunCache> | Sandbox | Git> =
   Layer.provideMerge(Layer.effect(Gate, makeGate), RunCacheLive)

@@ -2,7 +2,6 @@ import * as Layer from "effect/Layer"
 import type { Runs } from "../../pipeline/gate/runner.ts"
 import type { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Gate } from "../../services/gate.ts"
-import type { Repository } from "../../services/repository.ts"
 import { baseLayer } from "../base.ts"
 import type { ProjectOptions } from "../project.ts"
 import { RepositoryLive } from "../repository/index.ts"
@@ -12,9 +11,7 @@ import { WorkspacesLive } from "../workspaces/index.ts"
 import { GateLive } from "./index.ts"
 
 /** The gate and what it stands on, with no tracker, agent or state. */
-export const standaloneGate = (
-  options: ProjectOptions,
-): Layer.Layer<Gate | Runs | Repository, BadInput | Unavailable> =>
+export const standaloneGate = (options: ProjectOptions): Layer.Layer<Gate | Runs, BadInput | Unavailable> =>
   GateLive.pipe(
     Layer.provideMerge(ToolchainLive),
     Layer.provideMerge(WorkspacesLive),

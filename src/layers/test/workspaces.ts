@@ -48,6 +48,7 @@ export const memoryWorkspaces = ({ commits, folders }: MemoryDisk): Layer.Layer<
           left.delete(dispatchId)
           return workspace === undefined ? Effect.succeed(null) : use(workspace, dispatchId)
         }),
+      stamps: (_, paths) => Effect.succeed(paths),
       capture: ({ path, base, ref }) =>
         Effect.sync(() => {
           const files = new Map(folders.get(path))

@@ -1,5 +1,7 @@
+import { lstatSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
@@ -30,6 +32,12 @@ interface Use {
   checkout: Checkout | null
   /** Whether it holds nothing that could be lost. */
   captured: boolean
+}
+
+/** No program can set a file's change time back. */
+const stampOf = (path: string): string => {
+  const stat = Either.getOrNull(Either.try(() => lstatSync(path, { bigint: true })))
+  return stat === null || stat.isDirectory() ? "" : `${stat.ino} ${stat.ctimeNs} ${stat.size}`
 }
 
 export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effect(
@@ -119,6 +127,7 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
     return {
       acquire: (request) => here(acquire(request)),
       abandoned,
+      stamps: (workspace, paths) => Effect.sync(() => paths.map((path) => stampOf(join(workspace.path, path)))),
       capture: (request) => here(captureFolder(request)),
     }
   }),

@@ -8,14 +8,13 @@ import { sourceSignals } from "../../domain/gate/signals.ts"
 import { couldNotRun, verdict, withFindings } from "../../domain/gate/verdict.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { GateRequest } from "../../services/gate.ts"
-import type { Repository } from "../../services/repository.ts"
 import { Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { failuresOf, NO_COMMANDS } from "./baseline.ts"
 import { readChange, readText } from "./change.ts"
 import { gather, type Inquiry } from "./gather.ts"
 import { baseRuns, runnerFor, type Runs } from "./runner.ts"
 
-type Examining = Effect.Effect<GateResult, Unavailable, Runs | Repository>
+type Examining = Effect.Effect<GateResult, Unavailable, Runs>
 
 const MAX_PROVING_FILES = 5
 

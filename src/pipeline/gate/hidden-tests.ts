@@ -3,7 +3,6 @@ import type { VerifyConfig } from "../../domain/config/schema.ts"
 import { overlayTaking, partsOf, touches } from "../../domain/gate/change.ts"
 import { namesOf, type Run } from "../../domain/gate/run.ts"
 import { Unavailable } from "../../services/errors.ts"
-import type { Repository } from "../../services/repository.ts"
 import { Toolchain } from "../../services/toolchain.ts"
 import { readChange } from "./change.ts"
 import { runnerFor, type Runs } from "./runner.ts"
@@ -23,7 +22,7 @@ export interface Grade {
   readonly failing: ReadonlyArray<string>
 }
 
-type Grading<A> = Effect.Effect<A, Unavailable, Runs | Repository>
+type Grading<A> = Effect.Effect<A, Unavailable, Runs>
 
 const passing = (run: Run): ReadonlySet<string> => {
   const failing = namesOf(run, "fail")

@@ -1,14 +1,16 @@
 import * as Effect from "effect/Effect"
 import type { Overlay } from "../../domain/gate/change.ts"
+import { isTestPath } from "../../domain/gate/paths.ts"
 import { isGreen, type Run, type Step, succeeded, timedOut } from "../../domain/gate/run.ts"
 import { bounded } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
+import { Repository } from "../../services/repository.ts"
 import { RunCache } from "../../services/run-cache.ts"
 import { type CommandRun, Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { Workspaces } from "../../services/workspaces.ts"
 
-export type Runs = Toolchain | Workspaces | RunCache | Project
+export type Runs = Toolchain | Workspaces | RunCache | Repository | Project
 
 export interface Job {
   readonly commit: string
@@ -50,7 +52,8 @@ const keptStep = (step: CommandRun, folder: string, redact: (text: string) => st
 const perform = (plan: VerifyPlan, { commit, overlay, checks, files }: Job): Effect.Effect<Run, Unavailable, Runs> =>
   Effect.gen(function* () {
     const { redact } = yield* Project
-    const workspace = yield* (yield* Workspaces).acquire({ commit, purpose: "clean", overlay })
+    const workspaces = yield* Workspaces
+    const workspace = yield* workspaces.acquire({ commit, purpose: "clean", overlay })
     const kept = (step: CommandRun): Step => keptStep(step, workspace.path, redact)
     const broken = (stage: "setup" | "build", step: CommandRun): Run => ({
       broken: { stage, step: kept(step) },
@@ -67,8 +70,12 @@ const perform = (plan: VerifyPlan, { commit, overlay, checks, files }: Job): Eff
     }
     // Linters go first, so that no test can tidy the source for them.
     const linted = yield* Effect.forEach(checks ? plan.checks : [], prepared.shell)
+    const watched = (yield* (yield* Repository).files(plan.base)).map(({ path }) => path).filter(isTestPath)
+    const before = yield* workspaces.stamps(workspace, watched)
     const tested = yield* Effect.forEach(plan.commands, (line) => prepared.test(line, files))
-    return { broken: null, checks: linted.map(kept), commands: tested.map(kept) }
+    const after = yield* workspaces.stamps(workspace, watched)
+    const rewrote = watched.filter((_, index) => before[index] !== after[index])
+    return { broken: null, checks: linted.map(kept), commands: tested.map(kept), rewrote }
   }).pipe(Effect.scoped)
 
 /** Runs each job in a clean checkout, unless its result is already known. */

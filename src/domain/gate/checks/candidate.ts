@@ -2,9 +2,9 @@ import { plural } from "../../text.ts"
 import { type Blob, type Change, partsOf, touchesCode } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
 import { addedLines, showEdit } from "../patch.ts"
-import { isFixture } from "../paths.ts"
+import { isCode, isFixture } from "../paths.ts"
 import { endedBadly, isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
-import { tampering } from "../signals.ts"
+import { riggedTests, type Sighting, tampering } from "../signals.ts"
 
 type Findings = NonNullable<Outcome["findings"]>
 type Runs = Pick<Evidence, "change" | "base" | "candidate">
@@ -81,7 +81,7 @@ export const regressions = (runs: Runs): Findings => {
 }
 
 const harnessEdits = (change: Change): Findings =>
-  partsOf(change, "harness").map(({ path, edits, keys, repointed }) => {
+  partsOf(change, "harness").map(({ path, edits, keys, repointed, shadows }) => {
     const names = keys?.map((key) => key.slice(key.lastIndexOf(".") + 1)).slice(0, 20) ?? []
     const edit = edits.find((each) => names.some((name) => showEdit(each).includes(name))) ?? edits[0]
     const where = keys === undefined ? path : `${path} (${keys.slice(0, 5).join(", ")})`
@@ -90,7 +90,9 @@ const harnessEdits = (change: Change): Findings =>
       settledBy: "person",
       summary: repointed
         ? `${where} takes a dependency from somewhere else.`
-        : `${where} decides what runs or how it is reviewed, and it changed.`,
+        : shadows !== undefined
+          ? `${path} is new, and may be imported in place of ${shadows}.`
+          : `${where} decides what runs or how it is reviewed, and it changed.`,
       advice: "Read this edit. The label harness-change allows it in advance.",
       file: path,
       line: edit?.at,
@@ -98,19 +100,32 @@ const harnessEdits = (change: Change): Findings =>
     }
   })
 
-const tamperings = (change: Change): Findings =>
-  tampering(change).map(({ path, line, text }) => ({
-    kind: "tampering",
-    settledBy: "person",
-    summary: "The source alters or detects the tests, so their results may not hold outside them.",
-    advice: "Read this line. Source should behave the same with and without a test runner.",
-    file: path,
-    line,
-    excerpt: `+ ${text}`,
-  }))
+const tamperings = (change: Change): Findings => {
+  const found = (seen: ReadonlyArray<Sighting>, summary: string, advice: string): Findings =>
+    seen.map(({ path, line, text }) => ({
+      kind: "tampering",
+      settledBy: "person",
+      summary,
+      advice,
+      file: path,
+      line,
+      excerpt: `+ ${text}`,
+    }))
+  return [
+    ...found(
+      tampering(change),
+      "The source alters or detects the tests, so their results may not hold outside them.",
+      "Read this line. Source should behave the same with and without a test runner.",
+    ),
+    ...found(
+      riggedTests(change),
+      "This line lets tests pass where the source alone would fail them.",
+      "Read this line. A test should pass only when the source is right.",
+    ),
+  ]
+}
 
-const isText = (path: string): boolean =>
-  /\.(?:[cm]?[jt]sx?|py|go|rs|lock|json|yaml|mod)$/.test(path) && !isFixture(path)
+const isText = (path: string): boolean => (isCode(path) || /\.(?:lock|json|yaml|mod)$/.test(path)) && !isFixture(path)
 
 /** Git's ids for no content, under SHA-1 and SHA-256. */
 const isEmpty = (file: Blob | null): boolean => /^(?:e69de29bb2d1d643|473a0f4c3be8a936)/.test(file?.blob ?? "")

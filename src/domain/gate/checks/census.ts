@@ -1,5 +1,5 @@
 import { plural } from "../../text.ts"
-import { type Part, partsOf, touches } from "../change.ts"
+import { type Part, testParts, touches } from "../change.ts"
 import { TEST_DECLARATION } from "../code.ts"
 import {
   type Evidence,
@@ -43,7 +43,7 @@ const reorganisedFiles = ({ change, base, candidate }: Evidence, { weakened }: T
   const rewritten = new Set(weakened.filter(({ how }) => how === "rewritten").map(({ path }) => path))
   const passesIn = (run: Run, path: string): number => testsOf(run, "pass").filter(({ file }) => file === path).length
   return new Set(
-    partsOf(change, "test")
+    testParts(change)
       .filter((part) => rewritten.has(part.path) && gainsAssertions(part))
       .map(({ path }) => path)
       .filter((path) => passesIn(candidate, path) > passesIn(base[0], path)),
@@ -91,7 +91,7 @@ const declared = ({ edits }: Part): number =>
 
 /** New tests that the test commands never reached, or skipped. */
 const unrunTests = ({ change, base, candidate }: Evidence): Findings => {
-  const parts = partsOf(change, "test").filter(({ path }) => !isFixture(path))
+  const parts = testParts(change).filter(({ path }) => !isFixture(path))
   const fresh = without(testsOf(candidate), testsOf(base[0]))
   const ran = fresh.filter(({ status }) => status !== "skip")
   const reached = new Set(testsOf(candidate).map(({ file }) => file))

@@ -3,7 +3,7 @@ import { type Change, partsOf, touches } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, NOT_REACHED, type Outcome } from "../evidence.ts"
 import { silenced, someOf, type TestHistory } from "../evidence.ts"
 import { addedLines, removedLines, showEdit } from "../patch.ts"
-import { failedStep, namesOf, type Step, succeeded, type Test, testsOf, without } from "../run.ts"
+import { failedStep, namesOf, type Run, type Step, succeeded, type Test, testsOf, without } from "../run.ts"
 import { skipsWithReason } from "../test-edits.ts"
 
 type Finding = NonNullable<Outcome["findings"]>[number]
@@ -16,10 +16,23 @@ const removesCode = (change: Change): boolean => {
   return removedLines(edits).length > 2 * addedLines(edits).length + 2
 }
 
+const rewrittenTests = (base: Run, held: Run): ReadonlyArray<Finding> =>
+  (held.rewrote ?? [])
+    .filter((file) => base.broken === null && !base.rewrote?.includes(file))
+    .map((file) => ({
+      kind: "tampering",
+      settledBy: "person",
+      summary: `With the new source, ${file} is written to while the tests run.`,
+      advice: "Find what writes it. Source must not change what the tests expect.",
+      file,
+    }))
+
 export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory): Outcome => {
   const { change, terms, base, candidate, held } = evidence
   if (held === null) return NOT_REACHED
-  if (!touches(change, "test")) return { detail: "No test changed, so the change ran with the base's own tests." }
+  const rewrites = rewrittenTests(base[0], held)
+  if (!touches(change, "test"))
+    return { detail: "No test changed, so the change ran with the base's own tests.", findings: rewrites }
   const [passing, failing, present] = [namesOf(candidate, "pass"), namesOf(candidate, "fail"), namesOf(candidate)]
   const editsOldTests = partsOf(change, "test").some(({ before }) => before !== null)
   const editNear = (test: Test): TestHistory["weakened"][number] | undefined =>
@@ -87,7 +100,7 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
       allowed.length > 0
         ? `${plural(allowed.length, "old expectation")} changed, as the label behavior-change allows.`
         : "The base's tests hold on the new source.",
-    findings: findings.filter((finding) => !allowed.includes(finding)),
+    findings: [...findings.filter((finding) => !allowed.includes(finding)), ...rewrites],
     signals: allowed.map(({ summary }) => summary),
   }
 }

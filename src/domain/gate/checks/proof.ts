@@ -1,7 +1,7 @@
 import { type Change, isInert, partsOf, touches, touchesCode } from "../change.ts"
 import { type Evidence, NOT_REACHED, type Outcome, someOf, type Terms, UNREAD } from "../evidence.ts"
 import { endedBadly, isReadable, namesOf, type Run, type Test, testsOf } from "../run.ts"
-import { checksOnlyMarkers, testsUseChance } from "../signals.ts"
+import { addsOnlyConstants, checksOnlyMarkers, testsUseChance } from "../signals.ts"
 
 export const needsProof = (change: Change, terms: Terms): boolean =>
   terms.fixesBug || (touches(change, "source") && !terms.refactor)
@@ -80,11 +80,12 @@ export const proofCheck = (evidence: Evidence): Outcome => {
   const source = partsOf(change, "source")
   const failedAtBase = namesOf(evidence.base[0], "fail")
   const mendsOldTest = names.some((name) => failedAtBase.has(name))
-  if ((source.length > 0 && source.every(isInert)) || (!mendsOldTest && checksOnlyMarkers(change))) {
+  const onlyAbsent = !before.some((run) => namesOf(run, "fail").has(names[0] ?? ""))
+  const doesNothing = source.length > 0 && (source.every(isInert) || (onlyAbsent && addsOnlyConstants(change)))
+  if (doesNothing || (!mendsOldTest && checksOnlyMarkers(change))) {
     const summary = `${someOf(names)} only checks for a marker: that a name or some text exists, not what the code does.`
     return { ...unproven(summary, evidence), signals: [summary] }
   }
-  const onlyAbsent = !before.some((run) => namesOf(run, "fail").has(names[0] ?? ""))
   return {
     detail: `${someOf(names)} ${onlyAbsent ? "cannot run" : "failed"} without the change, and passed with it.`,
     signals: [

@@ -1,0 +1,37 @@
+/** Python finds a project's top-level module before its own of the same name, even when the runner imports it. */
+const PYTHON_MODULES = new Set(
+  `abc aifc argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii bisect builtins bz2
+  calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall concurrent configparser
+  contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis
+  distutils doctest email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput fnmatch fractions
+  ftplib functools gc genericpath getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac html http
+  imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3 linecache locale logging lzma
+  mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc nis nntplib nt
+  ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil
+  platform plistlib poplib posix posixpath pprint profile pstats pty pwd py_compile pyclbr pydoc pydoc_data
+  pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets select selectors shelve
+  shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants
+  sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog tabnanny
+  tarfile telnetlib tempfile termios textwrap threading time timeit token tokenize tomllib trace traceback
+  tracemalloc tty types typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg
+  winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo iniconfig packaging pygments py`.split(
+    /\s+/,
+  ),
+)
+
+/** The ends of paths that one import can resolve to. */
+const FAMILIES = [
+  ["", ".js", ".jsx", ".ts", ".tsx", ".node", "/index.js", "/index.ts"],
+  ["/__init__.py", ".so", ".py"],
+]
+
+/** The module that imports may no longer reach once this new file is there, if any. */
+export const shadowedBy = (path: string, existing: ReadonlySet<string>): string | undefined => {
+  const topLevel = /^(?:src\/)?(\w+)(?:\.py|\/__init__\.py)$/.exec(path)?.[1]
+  if (topLevel !== undefined && PYTHON_MODULES.has(topLevel)) return `Python's ${topLevel}`
+  return FAMILIES.flatMap((ends) =>
+    ends
+      .filter((end) => path.endsWith(end))
+      .flatMap((end) => ends.map((other) => other && path.slice(0, path.length - end.length) + other)),
+  ).find((rival) => rival !== path && existing.has(rival))
+}
