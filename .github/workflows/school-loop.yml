@@ -155,6 +155,7 @@ jobs:
           curl --proto '=https' -fsSL https://nixos.org/nix/install | sh -s -- --daemon --yes
           echo /nix/var/nix/profiles/default/bin >> "$GITHUB_PATH"
       - name: Keep the project's setup and baselines
+        if: github.event_name != 'pull_request_review'
         uses: actions/cache@v4
         with:
           path: |

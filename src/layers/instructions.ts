@@ -31,13 +31,15 @@ export const instructionsFor = <E, R>(
 export const stateOutage = ({ problem, fix }: BadInput): Unavailable =>
   new Unavailable({ service: "state", problem, fix })
 
-/** The failed routes that a `/retry` could follow. */
+/** The failed routes that a `/retry` could follow, but for those that are `heard` anyway. */
 export const failedRoutes = (
+  heard: ReadonlyArray<Route>,
   mayRetry: (issue: string) => boolean,
 ): Effect.Effect<ReadonlyArray<Route>, Unavailable, Journal> =>
   Effect.gen(function* () {
     const journal = yield* Journal
-    const latest = [...latestByIssue(yield* journal.index).values()]
+    const beads = new Set(heard.map(({ opened }) => opened.bead))
+    const latest = [...latestByIssue(yield* journal.index).values()].filter(({ bead }) => !beads.has(bead))
     return yield* journal.read(
       latest.filter(({ state, issue }) => state === "failed" && mayRetry(issue)).map(({ bead }) => bead),
     )

@@ -13,9 +13,9 @@ const account = (login) => ({ login, type: login.endsWith("[bot]") ? "Bot" : "Us
 /**
  * The repository `acme/app`, strict where GitHub is: ETags that hold for one token, pull requests among the issues,
  * null bodies, whole seconds, and refusals of a bad token, a duplicate or headless pull request and a long body.
- * With a bare `remote`, a pull request's head is that branch's commit.
+ * With a bare `remote`, a pull request's head is that branch's commit. With `etags: false` it sends none.
  */
-export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN] } = {}) => {
+export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags = true } = {}) => {
   const [issues, comments, lineComments, reviews, requests, faults] = [[], [], [], [], [], []] as any[][]
   const [checks, statuses, logs] = [{}, {}, {}] as any[]
   let [serial, skewMs] = [1000, 0]
@@ -58,7 +58,8 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN] } = {}
   })
   const shownPull = (pull) => ({
     ...shown(pull),
-    head: { ref: pull.branch, sha: pull.sha ?? headOf(pull.branch) },
+    head: { ref: pull.branch, sha: pull.sha ?? headOf(pull.branch), repo: { full_name: pull.fork ?? "acme/app" } },
+    base: { repo: { full_name: "acme/app" } },
     merged_at: pull.pull_request.merged_at,
     review_comments: on(lineComments, pull.number).length,
   })
@@ -163,6 +164,7 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN] } = {}
     const reply = route(request)
     if (request.method !== "GET" || reply.status !== 200) return reply
     const page = paged(reply, request.url)
+    if (!etags) return page
     const etag = `W/"${createHash("sha256")
       .update(authorization + JSON.stringify(page.body))
       .digest("hex")}"`

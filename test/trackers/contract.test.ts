@@ -92,6 +92,16 @@ describe.each<[string, any]>(Object.entries({ github, beads }))("comments on %s"
     expect(await tracker.discussion(id)).not.toContain("use a map")
   })
 
+  test("a command that does not apply is answered, until another is heard", async () => {
+    const tracker = await open()
+    const id = tracker.file({})
+    const stale = after(blockedRoute(id), decided("approve", { by: "ada", commit: "0".repeat(40) }))
+    await tracker.present(stale)
+    expect(tracker.page(id).comments.at(-1)).toMatch(/Not done.*ada asked to approve this, but its commit has changed/)
+    await tracker.present(after(stale, decided("reject")))
+    expect(tracker.page(id).comments.at(-1)).not.toContain("Not done")
+  })
+
   test("a failed route is labelled, and only /retry reopens it", async () => {
     const tracker = await open()
     const id = tracker.file({})

@@ -7,7 +7,7 @@ import { createEmulator } from "emulate"
 import { expect, onTestFinished, test } from "vitest"
 import { fakeAgentMail, MAIL } from "../support/fake-agentmail.ts"
 import { fakeGitHub, TOKEN } from "../support/fake-github.ts"
-import { addRemote, scratch } from "../support/repo.ts"
+import { addRemote, scratch, writeFiles } from "../support/repo.ts"
 import { sampleProject, SOLVES, WRITES_SOURCE } from "../support/sample.ts"
 import { fakeBd } from "../support/trackers.ts"
 
@@ -159,6 +159,35 @@ test("dying just after the pull request opens makes no second one, a rate limit 
   expect((await cycle(repo, github.env)).json().results).toMatchObject([{ issue: "1", state: "accepted", attempt: 1 }])
   expect([github.pulls().length, github.commentsOn(1).length]).toEqual([1, 1])
   expect(github.labelsOf(2)).toEqual(["ready-for-agent"])
+})
+
+test("a server with only the plain endpoints gets one pull request, and a command that does not apply is answered", async () => {
+  const { repo, remote } = hosted()
+  const github = await fakeGitHub({ remote, etags: false })
+  github.fail(/graphql|check-runs|status$|events|reviews|labels|permission/, { status: 404, times: Infinity })
+  github.file({ by: "acme" })
+  expect((await cycle(repo, github.env)).states).toEqual({ 1: "accepted" })
+  github.say(2, "acme", "/approve")
+  await cycle(remote.clone(), github.env)
+  expect(github.commentsOn(1)).toMatchObject([{ body: expect.stringMatching(/Not done.*already accepted/) }])
+  expect(github.pulls()).toMatchObject([{ body: expect.stringContaining("Closes #1") }])
+})
+
+test("a change that the token may not push waits for a person, who is told why, and is paid for once", async () => {
+  const runs = join(scratch(), "runs")
+  const { repo, remote } = hosted({
+    agent: `echo >> ${runs}; ${SOLVES}; mkdir -p .github/workflows; echo "on: push" > .github/workflows/ci.yml`,
+  })
+  const refusal = "refusing to allow a GitHub App to create or update workflow ci.yml without workflows permission"
+  writeFiles(remote.dir, {
+    "hooks/update": `#!/bin/sh\n! git cat-file -e "$3:.github/workflows/ci.yml" 2>/dev/null || { echo ${refusal}; exit 1; }\n`,
+  })
+  const github = await fakeGitHub({ remote })
+  github.file()
+  expect((await cycle(repo, github.env)).states).toEqual({ 1: "blocked" })
+  expect(github.commentsOn(1)).toMatchObject([{ body: expect.stringMatching(/Needs your decision.*workflows/s) }])
+  expect((await cycle(remote.clone(), github.env)).states).toEqual({})
+  expect(readFileSync(runs, "utf8")).toBe("\n")
 })
 
 test("unproven work is a draft and a mail, and an approval by reply makes it ready", async () => {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest"
+import { routeMark } from "../../src/domain/github/pages.ts"
+import { refusalOf } from "../../src/domain/route/refusal.ts"
 import { makeRepo } from "../support/repo.ts"
-import { after, blockedRoute, decided, onGitHub, routeOf } from "../support/trackers.ts"
+import { after, blockedRoute, decided, onGitHub, reportRoute, routeOf } from "../support/trackers.ts"
 
 const failing = (name, fields = {}) => ({ id: 7, name, status: "completed", conclusion: "failure", ...fields })
 
@@ -93,7 +95,28 @@ describe("a pull request", () => {
     const route = routeOf(github.file())
     github.fail(/POST \/pulls/, { status: 422, message: "No commits between" })
     expect((await present(route)).problem).toContain("No commits between")
-    expect(github.commentsOn(1)).toHaveLength(1)
+    expect(github.commentsOn(1)).toMatchObject([{ body: expect.stringMatching(/would not take.*No commits between/) }])
+    expect(await present(route)).toMatchObject({ number: 2 })
+    expect(github.commentsOn(1)[0].body).not.toContain("would not take")
+  })
+
+  test.each([{ by: "stranger" }, { by: "maintainer", fork: "eve/app" }])(
+    "from our branch's name is not ours, whatever marks it bears: %j",
+    async (fields) => {
+      const { github, present, decisions } = await onGitHub()
+      const route = routeOf(github.file())
+      const theirs = { body: routeMark(route), branch: "school/issue-1", pull_request: { merged_at: null }, labels: [] }
+      github.file({ ...theirs, ...fields, state: "closed" })
+      expect(await decisions(route)).toEqual([])
+      expect(await present(route)).toMatchObject({ number: 3 })
+    },
+  )
+
+  test.each([400, 403, 404, 501])("is still reported when GraphQL answers %i for its draft state", async (status) => {
+    const { github, shown, present } = await onGitHub()
+    const route = await shown(routeOf(github.file()))
+    github.find(2).draft = true
+    github.fail(/graphql/, { status })
     expect(await present(route)).toMatchObject({ number: 2 })
   })
 
@@ -141,15 +164,38 @@ describe("following through", () => {
     expect(await decisions(after(route, { type: "Decided", decision: fix }))).toEqual([])
   })
 
-  test("an approval written before the work was shown names no commit, and a word from before the route is not heard", async () => {
+  test("an approval written before the work was shown waives nothing, and a word from before the route is not heard", async () => {
     const { github, decisions } = await onGitHub()
     const id = github.file()
     github.wait(-3600)
     github.say(id, "maintainer", "/reject")
     github.wait(3020)
     github.say(id, "maintainer", "/approve")
-    expect(await decisions(blockedRoute(id))).toEqual([
-      { id: expect.any(String), kind: "approve", by: "maintainer", text: "" },
+    const route = blockedRoute(id)
+    const heard = await decisions(route)
+    expect(heard).toMatchObject([{ kind: "approve" }])
+    expect(refusalOf(route, heard[0])).not.toBeNull()
+  })
+
+  test("a /retry counts from when the pull request was closed, not from when a cycle saw that", async () => {
+    const { github, route, decisions, record } = await opened()
+    github.wait(-300)
+    github.say(1, "maintainer", "/retry")
+    Object.assign(github.find(2), { state: "closed", closed_at: new Date(Date.now() - 200_000).toISOString() })
+    const [decision] = await decisions(route)
+    const failed = record(after(route, { type: "Decided", decision }))
+    expect(await decisions()).toEqual([])
+    github.wait(200)
+    const { id } = github.say(1, "maintainer", "/retry")
+    for (const unsettled of [[], [failed]])
+      expect(await decisions(...unsettled)).toMatchObject([{ id: `comment:${id}`, kind: "retry" }])
+  })
+
+  test("a stranger who closes their own issue does not approve its report", async () => {
+    const { github, decisions } = await onGitHub()
+    const closedBy = (login) => reportRoute(github.file({ state: "closed", closed_by: { login } }))
+    expect(await decisions(closedBy("stranger"), closedBy("maintainer"))).toMatchObject([
+      { kind: "approve", by: "maintainer" },
     ])
   })
 

@@ -1,7 +1,7 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
 import { pullTitle } from "../../src/domain/github/pages.ts"
-import { withoutComments } from "../../src/domain/github/strangers.ts"
+import { asShown, withoutComments } from "../../src/domain/github/strangers.ts"
 import { codeBlock, defuse, fitted, inline, prose } from "../../src/domain/markdown.ts"
 import { commandIn } from "../../src/domain/tracker/commands.ts"
 import { discussed, fieldsIn } from "../../src/domain/tracker/fields.ts"
@@ -59,12 +59,23 @@ test("hidden comments go, and those shown as code stay", () => {
   )
 })
 
+test.each([
+  "\\`<!-- hidden -->`",
+  "`` ` `` <!-- hidden --> `",
+  "~~~\n```\n~~~\n<!-- hidden -->",
+  "```\r\n  ```\r\n<!-- hidden -->",
+  "[//]: # (hidden)",
+  "a\u{e0068}",
+])("a stranger's %j shows the agent nothing that the page does not", (text) => {
+  expect(asShown(text)).not.toMatch(/hidden|\u{e0068}/u)
+})
+
 test("a pull request takes a conventional commit's title, within GitHub's limit", () => {
   expect(pullTitle(routeOf("1"), "fix(list): handle empty")).toBe("fix(list): handle empty")
   expect(pullTitle(routeOf("1"), `fix: ${"x".repeat(300)}`)).toHaveLength(256)
 })
 
-const READERS = [defuse, inline, prose, codeBlock, withoutComments, fieldsIn, commandIn]
+const READERS = [defuse, inline, prose, codeBlock, asShown, fieldsIn, commandIn]
 
 test("no text is taken for a command unless it opens with one, and none breaks a reader", () => {
   const pieces = fc.constantFrom(

@@ -30,6 +30,11 @@ describe.each(Object.entries({ ...WORKFLOWS, own }))("the %s workflow", (_, text
     expect([preflight.if, work.if, text.includes("continue-on-error")]).toEqual([undefined, undefined, false])
   })
 
+  test("takes no cache from a pull request's ref", () => {
+    for (const step of jobs.work.steps.filter(({ uses }) => uses?.startsWith("actions/cache")))
+      expect(step.if).toBe("github.event_name != 'pull_request_review'")
+  })
+
   test("builds the board whatever became of the others, on a hosted runner and with no secret", () => {
     expect(jobs.board).toMatchObject({ if: expect.stringMatching(/^always\(\)/), "runs-on": "ubuntu-latest" })
     expect(jobs.board.if).not.toContain("success")
@@ -119,7 +124,11 @@ test("its scripts take an issue from plan to pull request to board, on fresh run
 test("init writes the workflow and the package, names the secrets, and a second init keeps the user's edits", async () => {
   const repo = sampleProject({
     config: { tracker: "github", agents: [{ name: "claude" }] },
-    files: { ".github/workflows/ci.yml": "name: CI\non: [push]\n", ".github/workflows/stale.yml": "on: schedule\n" },
+    files: {
+      ".gitignore": "*.tgz\n",
+      ".github/workflows/ci.yml": "name: CI\non: [push]\n",
+      ".github/workflows/stale.yml": "on: schedule\n",
+    },
   })
   addRemote(repo)
   const { stdout, stderr } = await repo.school(["init", "--github", "--no-baseline"])
@@ -129,6 +138,9 @@ test("init writes the workflow and the package, names the secrets, and a second 
   expect(String(execFileSync("tar", ["-tzf", ".school/school-core.tgz"], { cwd: repo.dir }))).toContain(
     "package/dist/cli/main.js",
   )
+  const manifest = execFileSync("tar", ["-xzOf", ".school/school-core.tgz", "package/package.json"], { cwd: repo.dir })
+  expect(JSON.parse(String(manifest))).not.toHaveProperty("scripts")
+  expect(repo.git("status", "--porcelain", "-uall")).toContain(".school/school-core.tgz")
   repo.write({ [WORKFLOW_PATH]: "# Mine\n" })
   expect((await repo.school(["init", "--github", "--no-baseline"])).code).toBe(0)
   expect(readFileSync(path, "utf8")).toBe("# Mine\n")

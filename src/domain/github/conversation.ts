@@ -3,7 +3,7 @@ import type { Route } from "../route/route.ts"
 import { commandIn, decisionIn, isNews, type Remark } from "../tracker/commands.ts"
 import { isStatusComment } from "./pages.ts"
 import type { Comment, PullReview } from "./resources.ts"
-import { withoutComments } from "./strangers.ts"
+import { asShown } from "./strangers.ts"
 
 /** The logins that have write access. */
 export type Writers = ReadonlySet<string>
@@ -18,22 +18,24 @@ const remarkOf = ({ id, user, created_at, body, path }: Comment): Remark => ({
 const placed = ({ path, line, original_line }: Comment, text: string): string =>
   path === "" ? text : `${path}${line || original_line ? `:${line || original_line}` : ""}: ${text}`
 
-/** `/include` names a comment by its link or id. Alone, it means the nearest stranger's comment above it. */
+/** `/include` names a comment by its link or id. Alone, it means the comment just above it. */
 const includedBy = (include: Comment, comments: ReadonlyArray<Comment>, writers: Writers): Comment | undefined => {
   const command = commandIn(include.body)
   if (command?.verb !== "include") return undefined
   const named = /^(?:\S*#(?:issuecomment-|discussion_r|r))?(\d+)(?:\s|$)/.exec(command.text)?.[1]
   const threadOf = (comment: Comment): number => (comment.path === "" ? 0 : comment.in_reply_to_id || comment.id)
+  // It reaches no further up: a stranger could otherwise delete the comment that was meant, and bare an older one.
   const found = comments
     .slice(0, comments.indexOf(include))
-    .filter((comment) => !writers.has(comment.user.login) && !isStatusComment(comment.body))
+    .filter((comment) => !isStatusComment(comment.body))
     .findLast((comment) =>
       named === undefined
         ? !command.text.startsWith("http") && threadOf(comment) === threadOf(include)
         : comment.id === Number(named),
     )
+  if (found === undefined || writers.has(found.user.login)) return undefined
   // Once edited it is no longer what the maintainer read.
-  const unchanged = found?.updated_at === found?.created_at || (found?.updated_at ?? "") < include.created_at
+  const unchanged = found.updated_at === found.created_at || found.updated_at < include.created_at
   return unchanged ? found : undefined
 }
 
@@ -41,7 +43,7 @@ const includedBy = (include: Comment, comments: ReadonlyArray<Comment>, writers:
 const visibleText = (comment: Comment, comments: ReadonlyArray<Comment>, writers: Writers): string | null => {
   if (!writers.has(comment.user.login) || isStatusComment(comment.body)) return null
   const included = includedBy(comment, comments, writers)
-  if (included !== undefined) return placed(included, `${included.user.login} wrote: ${withoutComments(included.body)}`)
+  if (included !== undefined) return placed(included, `${included.user.login} wrote: ${asShown(included.body)}`)
   return commandIn(comment.body) === null ? placed(comment, comment.body) : null
 }
 
@@ -67,7 +69,9 @@ const reviewRemarks = ({ reviews, onLines }: Conversation, writers: Writers): Re
   const submitted = reviews.flatMap(({ id, user, state, body, submitted_at }) => {
     if (!writers.has(user.login) || state === "PENDING" || state === "DISMISSED") return []
     const remark = { id: `review:${id}`, by: user.login, at: submitted_at, text: body }
-    const command = commandIn(body)
+    const opening = commandIn(body)
+    // `/include` belongs under the comment that it passes on. Here it is only words, and the line comments still count.
+    const command = opening?.verb === "include" ? null : opening
     if (command !== null && command.verb !== "fix") return [remark]
     if (state === "APPROVED" && command === null) return []
     const lines = onLines
@@ -99,6 +103,18 @@ export const decisionsIn = (route: Route, conversation: Conversation, writers: W
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
     .flatMap((remark) => decisionIn(route, remark) ?? [])
 }
+
+/** A maintainer's last `/retry` of a failed route. */
+export const retryIn = (
+  route: Route,
+  comments: ReadonlyArray<Comment>,
+  writers: Writers,
+  endedAt: string | undefined,
+): ReadonlyArray<Decision> =>
+  comments
+    .filter(({ user }) => writers.has(user.login))
+    .flatMap((comment) => decisionIn(route, remarkOf(comment), endedAt) ?? [])
+    .slice(-1)
 
 /** The comments whose authors' access matters to a route: asking about everyone who ever commented would be dear. */
 export const mayInstruct = (route: Route, comment: Comment): boolean =>

@@ -35,8 +35,8 @@ const withRegion = (body: string, name: string, fresh: string): string => {
 }
 
 /** The one comment on the issue. A report that is no longer at hand is kept from the comment as it was. */
-export const statusComment = (route: Route, pull: number | null, report: string | null, before: string): string => {
-  const account = accountOf(route, pull === null ? null : `The work is in #${pull}.`)
+export const statusComment = (route: Route, where: string | null, report: string | null, before: string): string => {
+  const account = accountOf(route, where)
   const shown =
     route.classified.deliverable !== "report"
       ? undefined

@@ -12,13 +12,16 @@ const Text = orElse(S.String, "")
 const Count = orElse(S.Number, 0)
 const Flag = orElse(S.Boolean, false)
 
-const Account = S.Struct({ login: S.String, type: Text })
+export const Account = S.Struct({ login: S.String, type: Text })
 export type Account = typeof Account.Type
 
 /** A deleted account is null, and has no name to ask about. */
 const Someone = orElse(Account, { login: "", type: "" })
 
 export const Label = S.Struct({ name: S.String })
+
+/** In an issue, a label may also be given by its name alone. */
+const NamedLabel = S.transform(S.String, Label, { decode: (name) => ({ name }), encode: ({ name }) => name })
 
 export const GitHubIssue = S.Struct({
   number: S.Number,
@@ -28,8 +31,8 @@ export const GitHubIssue = S.Struct({
   state_reason: Text,
   user: Someone,
   closed_by: Someone,
-  labels: S.Array(Label),
-  comments: Count,
+  labels: S.Array(S.Union(Label, NamedLabel)),
+  comments: S.optional(S.Number),
   html_url: Text,
   updated_at: Text,
   pull_request: S.optionalWith(S.Struct({ merged_at: Text }), { nullable: true }),
@@ -64,6 +67,9 @@ export type Comment = typeof Comment.Type
 export const PullReview = S.Struct({ id: S.Number, body: Text, user: Someone, state: S.String, submitted_at: Text })
 export type PullReview = typeof PullReview.Type
 
+/** Null once a fork is deleted. */
+const Repository = S.optional(S.NullOr(S.Struct({ full_name: Text })))
+
 export const Pull = S.Struct({
   number: S.Number,
   node_id: Text,
@@ -71,11 +77,13 @@ export const Pull = S.Struct({
   state: S.String,
   draft: Flag,
   body: Text,
-  head: S.Struct({ ref: S.String, sha: Text }),
+  user: Someone,
+  head: S.Struct({ ref: S.String, sha: Text, repo: Repository }),
+  base: S.optional(S.Struct({ repo: Repository })),
+  closed_at: Text,
   merged_at: Text,
   merged_by: Someone,
   /** Absent from a listing. */
-  comments: S.optional(S.Number),
   review_comments: S.optional(S.Number),
 })
 export type Pull = typeof Pull.Type

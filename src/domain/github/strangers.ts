@@ -19,9 +19,17 @@ export const bodyAt = (moment: string, { body, lastEditedAt, userContentEdits }:
   return newestFirst.find(({ editedAt }) => !notBefore(editedAt, moment))?.diff ?? null
 }
 
+// A fence at the margin, an escaped mark, a code span on one line, or else a comment.
+const CODE_OR_COMMENT =
+  /^(`{3,}(?=[^`\n]*\n)|~{3,}(?!~))[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))|\\[\\`]|(?<!`)`[^`\n]{1,500}`(?!`)|<!--[\s\S]*?(?:-->|$(?![\s\S]))/gm
+
 /** Without HTML comments, which the page does not show. Those in code are shown, and stay. */
 export const withoutComments = (markdown: string): string =>
-  markdown.replace(
-    /^```[^`\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))|`[^`\n]{1,500}`|<!--[\s\S]*?(?:-->|$(?![\s\S]))/gm,
-    (part) => (part.startsWith("<!--") ? "" : part),
+  markdown.replace(CODE_OR_COMMENT, (part) => (part.startsWith("<!--") ? "" : part))
+
+/** A stranger's text without the usual places to hide words: comments, `[//]: # (lines)` and Unicode's tag letters. */
+export const asShown = (markdown: string): string =>
+  withoutComments(markdown.replace(/\r\n?/g, "\n").replace(/[\u{e0000}-\u{e007f}]/gu, "")).replace(
+    /^ {0,3}\[[^\]\n]{1,999}\]: *(?:#|<>)(?: .*)?$/gm,
+    "",
   )

@@ -79,6 +79,8 @@ export const agentInstaller = (preset: keyof typeof PRESET_BY_NAME): string | un
 
 export const restoreCaches: Step = {
   name: "Keep the project's setup and baselines",
+  // A review runs on the pull request's ref, whose caches the change's own CI run could have written.
+  if: "github.event_name != 'pull_request_review'",
   uses: "actions/cache@v4",
   with: {
     path: script("~/.cache/school/*/setup", ".git/school/runs/*.json"),

@@ -24,9 +24,10 @@ export type Bead = typeof Bead.Type
 
 export const BeadComment = S.Struct({ id: S.Union(S.String, S.Number), author: Text, text: Text, created_at: S.String })
 
-export const ACTOR_PREFIX = "school-"
+/** `runner` is eight hex digits. */
+export const actorOf = (runner: string, bead: string): string => `school-${runner}-${bead}`
 
-export const isOurActor = (name: string): boolean => name.startsWith(ACTOR_PREFIX)
+export const isOurActor = (name: string): boolean => /^school-[0-9a-f]{8}-/.test(name)
 
 export const issueOfBead = (bead: Bead): Issue => {
   const sections = { Design: bead.design, "Acceptance criteria": bead.acceptance_criteria, Notes: bead.notes }

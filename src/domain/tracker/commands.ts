@@ -28,30 +28,33 @@ export interface Remark {
 export const notBefore = (time: string, moment: string): boolean =>
   Math.floor(Date.parse(time) / 1000) >= Math.floor(Date.parse(moment) / 1000)
 
+/** The id of a decision that nobody typed: the issue or its pull request was closed, merged or withdrawn. */
+export const endingId = (kind: Decision["kind"], route: Route): string => `${kind}:${route.opened.bead}`
+
 export const isRecorded = (route: Route, id: string): boolean =>
   eventsOf(route, "Decided").some(({ decision }) => decision.id === id)
 
 /** Whether the route has yet to hear it. What was said before it opened, or ended, was about something else. */
-export const isNews = (route: Route, { id, at }: Remark): boolean => {
-  const since = isTerminal(route.state) ? route.transitions.at(-1)?.at : undefined
+export const isNews = (route: Route, { id, at }: Remark, endedAt = route.transitions.at(-1)?.at): boolean => {
+  const since = isTerminal(route.state) ? endedAt : undefined
   return notBefore(at, since ?? route.opened.at) && !isRecorded(route, id)
 }
 
-/** The work that was on show at a moment. An approval written then must not waive the gate for a later commit. */
-const commitSeen = (route: Route, at: string): string | undefined => {
+/** The work that was on show at a moment, or "" if none was. An approval written then waives no later commit. */
+const commitSeen = (route: Route, at: string): string => {
   const shown = route.events.findLastIndex(
     (event) => (event.type === "Blocked" || event.type === "Accepted") && notBefore(at, event.at),
   )
   const captured = route.events.slice(0, shown + 1).findLast((event) => event.type === "Captured")
-  return captured?.commit ?? undefined
+  return captured?.commit ?? ""
 }
 
 /** The decision in a trusted person's remark, if it holds one that is new and that the route can take. */
-export const decisionIn = (route: Route, remark: Remark): Decision | null => {
+export const decisionIn = (route: Route, remark: Remark, endedAt?: string): Decision | null => {
   const command = commandIn(remark.text)
-  if (command === null || command.verb === "include" || !isNews(route, remark)) return null
+  if (command === null || command.verb === "include" || !isNews(route, remark, endedAt)) return null
   if (isTerminal(route.state) && command.verb !== "retry") return null
-  const commit = command.verb === "approve" ? commitSeen(route, remark.at) : undefined
+  const seen = command.verb === "approve" ? { commit: commitSeen(route, remark.at) } : {}
   const text = command.verb === "fix" && command.text === "" ? "Address the findings on this work." : command.text
-  return { id: remark.id, kind: command.verb, by: remark.by, text, ...(commit === undefined ? {} : { commit }) }
+  return { id: remark.id, kind: command.verb, by: remark.by, text, ...seen }
 }

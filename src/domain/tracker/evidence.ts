@@ -2,8 +2,11 @@ import { verdictOf } from "../acceptance.ts"
 import type { Finding } from "../evidence.ts"
 import type { GateFinding } from "../gate/result.ts"
 import { code, codeBlock, inline, table } from "../markdown.ts"
+import { fold } from "../route/fold.ts"
+import { refusalOf } from "../route/refusal.ts"
 import { attemptsUsed, currentRound, reasonOf, RETRY_LIMIT, type Round, type Route } from "../route/route.ts"
 import { usageIn } from "../route/spend.ts"
+import { isTerminal } from "../route/states.ts"
 import { routeId } from "../route/view.ts"
 import { costLine, crewLine, findingLine, placeOf, shortCommit } from "../story/words.ts"
 import { plural } from "../text.ts"
@@ -70,12 +73,26 @@ export const evidenceMarkdown = (route: Route, round: Round | undefined): string
     ...section("What Entire found", round?.sensor?.findings.map(judged) ?? []),
   ].join("\n\n")
 
+/** Why the last thing that a person asked for was not done, until the work moves on. */
+const refusalNote = ({ events, opened }: Route): string | null => {
+  const index = events.findLastIndex(({ type }) => type === "Decided" || type === "Dispatched")
+  const last = events[index]
+  const before = fold(events.slice(0, index))
+  // The `retry` that opened a route is its first decision, and was obeyed.
+  if (last?.type !== "Decided" || before === undefined || (opened.generation > 1 && before.admitted === null))
+    return null
+  const { by, kind } = last.decision
+  const refusal = isTerminal(before.state) ? null : refusalOf(before, last.decision)
+  return refusal && `**Not done:** ${inline(`${by} asked to ${kind} this, but ${refusal}.`)}`
+}
+
 /** The route as it now stands. `where` is Markdown that names the pull request or the branch. The route is redacted. */
 export const accountOf = (route: Route, where: string | null): string => {
   const { headline, next } = statusOf(route)
   return [
     `### School: ${headline}`,
     inline(route.state === "blocked" && route.hold !== null ? route.hold.reason : reasonOf(route)),
+    refusalNote(route),
     [where, next].filter(Boolean).join(" "),
     evidenceMarkdown(route, currentRound(route)),
   ]

@@ -1,4 +1,5 @@
 import { currentRound, type Route } from "../route/route.ts"
+import { endingId, isRecorded } from "./commands.ts"
 
 export const STATUS_LABELS = [
   "school-working",
@@ -33,6 +34,11 @@ const wayOut = (route: Route): string => {
   }
 }
 
+const wayBack = (route: Route): string =>
+  isRecorded(route, endingId("cancel", route))
+    ? "To start again, make the issue open and ready once more, then reply `/retry` on it."
+    : "Reply `/retry` on the issue to start again."
+
 /** A route's state in the words that every tracker and mail uses. */
 export const statusOf = (route: Route): Status => {
   switch (route.state) {
@@ -48,7 +54,7 @@ export const statusOf = (route: Route): Status => {
     case "blocked":
       return { label: "school-blocked", headline: "Needs your decision", next: wayOut(route) }
     case "failed":
-      return { label: "school-failed", headline: "Failed", next: "Reply `/retry` on the issue to start again." }
+      return { label: "school-failed", headline: "Failed", next: wayBack(route) }
     case "closed":
       return { label: "school-done", headline: "Done", next: "" }
     default:

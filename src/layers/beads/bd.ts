@@ -3,7 +3,7 @@ import { hostname } from "node:os"
 import * as Effect from "effect/Effect"
 import * as S from "effect/Schema"
 import { bounded, oneLine } from "../../domain/text.ts"
-import { ACTOR_PREFIX, Bead, BeadComment } from "../../domain/tracker/bead.ts"
+import { actorOf, Bead, BeadComment } from "../../domain/tracker/bead.ts"
 import type { Remark } from "../../domain/tracker/commands.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { Process } from "../../services/process.ts"
@@ -17,10 +17,10 @@ const failure = (problem: string): Unavailable =>
   new Unavailable({ service: "bd", problem, fix: "Run `bd ready` here to see what it needs." })
 
 /** bd lets one actor claim twice, so each worker has its own. It stays the same after a crash. */
-export const actorFor = (id: string): Effect.Effect<string, never, Project> =>
+const actorFor = (id: string): Effect.Effect<string, never, Project> =>
   Effect.map(Project, ({ gitDir }) => {
     const runner = createHash("sha256").update(`${hostname()} ${gitDir}`).digest("hex").slice(0, 8)
-    return `${ACTOR_PREFIX}${runner}-${id}`
+    return actorOf(runner, id)
   })
 
 /** Runs bd and reads its JSON, bare or in the envelope that `BD_JSON_ENVELOPE` turns on. */

@@ -24,7 +24,7 @@ const comment = (
     const store = yield* LocalStore
     const { issue } = route.opened
     const where = route.published && `The work is on the branch ${code(route.published.branch)}.`
-    const account = fitted(accountOf(route, where), LIMITS.account)
+    const account = fitted(accountOf(route, where), LIMITS.account).trimEnd()
     if ((yield* commentsOn(issue)).findLast(({ by }) => isOurActor(by))?.text.startsWith(account)) return
     const shown = report !== null && route.classified.deliverable === "report"
     const file = `beads/${issue}.md`

@@ -4,7 +4,7 @@ import type { Issue } from "../../domain/issue.ts"
 import type { Decision } from "../../domain/route/events.ts"
 import type { Route } from "../../domain/route/route.ts"
 import { type Bead, isOurActor, issueOfBead } from "../../domain/tracker/bead.ts"
-import { commandIn, decisionIn } from "../../domain/tracker/commands.ts"
+import { commandIn, decisionIn, endingId } from "../../domain/tracker/commands.ts"
 import { discussed } from "../../domain/tracker/fields.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Journal } from "../../services/journal.ts"
@@ -67,7 +67,7 @@ export const withDiscussion = (issue: Issue): Answer<Issue> =>
 
 const decisionsFor = (route: Route): Answer<ReadonlyArray<Decision>> =>
   Effect.gen(function* () {
-    const { issue, bead: routeBead } = route.opened
+    const { issue } = route.opened
     const bead = yield* show(issue)
     if (bead !== null && bead.status !== "closed") {
       const remarks = (yield* commentsOn(issue)).filter(({ by }) => !isOurActor(by))
@@ -77,14 +77,14 @@ const decisionsFor = (route: Route): Answer<ReadonlyArray<Decision>> =>
     // An accepted change ends when its branch is merged, which git shows.
     if (route.state === "failed" || (route.state === "accepted" && !isReport)) return []
     const kind = route.state === "accepted" ? "approve" : "cancel"
-    return [{ id: `${kind}:${routeBead}`, kind, by: "bd", text: "the bead was closed" }]
+    return [{ id: endingId(kind, route), kind, by: "bd", text: "the bead was closed" }]
   })
 
 export const instructions = (
   routes: ReadonlyArray<Route>,
 ): Effect.Effect<ReadonlyArray<Instruction>, Unavailable, Needs> =>
   Effect.gen(function* () {
-    const failed = yield* failedRoutes(() => true)
+    const failed = yield* failedRoutes(routes, () => true)
     const stillOpen = failed.length === 0 ? [] : yield* beads("list", "--status", "open", "-n", "0")
     const retriable = failed.filter(({ opened }) => stillOpen.some(({ id }) => id === opened.issue))
     return yield* instructionsFor([...routes, ...retriable], decisionsFor)

@@ -3,6 +3,7 @@ import { throttling } from "@octokit/plugin-throttling"
 import { Octokit } from "@octokit/rest"
 import * as Effect from "effect/Effect"
 import * as S from "effect/Schema"
+import { Account } from "../../domain/github/resources.ts"
 import { redactor } from "../../domain/redaction.ts"
 import type { Cache } from "./cache.ts"
 import type { Connection } from "./connection.ts"
@@ -22,6 +23,8 @@ type Query = Readonly<Record<string, string>>
 /** One repository's API. Paths are relative to it. Reads are conditional, and cached on the shelf that they name. */
 export interface Api {
   readonly owner: string
+  /** The token's own account. An App has none to read. */
+  readonly me: Answer<Account>
   readonly one: <A, I>(shelf: string, path: string, schema: S.Schema<A, I>) => Answer<A>
   readonly all: <A, I>(shelf: string, path: string, item: S.Schema<A, I>, query?: Query) => Answer<ReadonlyArray<A>>
   /** A POST is not sent again: one that failed may have taken effect. */
@@ -55,7 +58,7 @@ const makeOctokit = ({ apiUrl, token }: Connection): Octokit => {
       fetch: (url: string, init: RequestInit) =>
         fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
     },
-    retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] },
+    retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 405, 410, 422, 429, 451, 501] },
     // The pauses between writes are a rule of GitHub's own servers.
     throttle: {
       enabled: /\.(?:github|ghe)\.com$/.test(new URL(apiUrl).hostname),
@@ -67,8 +70,8 @@ const makeOctokit = ({ apiUrl, token }: Connection): Octokit => {
 
 /** A full last page keeps its ETag when a further page appears, so its stored `Link` cannot be believed. */
 const withNextLink = (url: string, page: Page): Page => {
-  if (!Array.isArray(page.data) || page.data.length < PAGE_SIZE || page.headers.link?.includes('rel="next"'))
-    return page
+  const isFull = Array.isArray(page.data) && page.data.length === PAGE_SIZE
+  if (!isFull || page.headers.etag === undefined || page.headers.link?.includes('rel="next"')) return page
   const next = new URL(url)
   next.searchParams.set("page", String(Number(next.searchParams.get("page") ?? 1) + 1))
   return { ...page, headers: { ...page.headers, link: `<${next.href}>; rel="next"` } }
@@ -99,6 +102,7 @@ export const makeApi = (connection: Connection, cache: Cache, redact: (text: str
 
   return {
     owner,
+    me: attempt(async () => S.decodeUnknownSync(Account)((await octokit.request("GET /user")).data)),
     one: (shelf, path, schema) =>
       attempt(async () => {
         const decode = S.decodeUnknownSync(schema)

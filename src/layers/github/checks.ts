@@ -6,20 +6,17 @@ import type { Decision } from "../../domain/route/events.ts"
 import type { Route } from "../../domain/route/route.ts"
 import { bounded } from "../../domain/text.ts"
 import { Project } from "../../services/project.ts"
-import { nullOn, type Refusal } from "./failure.ts"
+import { ifOffered, type Refusal } from "./failure.ts"
 import { Session, shelfOf } from "./session.ts"
 
 const DESCRIBED_CHECKS = 4
 const CHECK_TEXT_LIMIT = 4500
 
-// A fine-grained token cannot be given the right to read checks. The preflight says so.
-const ifAllowed = nullOn(403, 404, 410, 422)
-
 const checksOn = (shelf: string, commit: string): Effect.Effect<ReadonlyArray<Check>, Refusal, Session> =>
   Effect.gen(function* () {
     const { api } = yield* Session
-    const runs = yield* ifAllowed(api.all(shelf, `/commits/${commit}/check-runs`, CheckRun))
-    const combined = yield* ifAllowed(api.one(shelf, `/commits/${commit}/status?per_page=100`, CombinedStatus))
+    const runs = yield* ifOffered(api.all(shelf, `/commits/${commit}/check-runs`, CheckRun))
+    const combined = yield* ifOffered(api.one(shelf, `/commits/${commit}/status?per_page=100`, CombinedStatus))
     return checksOf(runs ?? [], combined?.statuses ?? [])
   })
 
@@ -30,8 +27,8 @@ const describe = (shelf: string, { name, said, run }: Check): Effect.Effect<stri
     const notes =
       run === null || run.output.annotations_count === 0
         ? null
-        : yield* ifAllowed(api.all(shelf, `/check-runs/${run.id}/annotations`, Annotation))
-    const log = run?.app.slug === "github-actions" ? yield* ifAllowed(api.tail(`/actions/jobs/${run.id}/logs`)) : null
+        : yield* ifOffered(api.all(shelf, `/check-runs/${run.id}/annotations`, Annotation))
+    const log = run?.app.slug === "github-actions" ? yield* ifOffered(api.tail(`/actions/jobs/${run.id}/logs`)) : null
     const lines = (notes ?? []).map(({ path, start_line, message }) => `${path}:${start_line}: ${message}`)
     const told = bounded(redact([`Check "${name}":`, said, ...lines].join("\n")), CHECK_TEXT_LIMIT / 2)
     return `${told}\n${logExcerpt(redact(log ?? "")).slice(told.length - CHECK_TEXT_LIMIT)}`.trim()

@@ -12,12 +12,15 @@ export class Refusal extends Data.TaggedError("Refusal")<{
 }> {}
 
 interface HttpFailure {
+  readonly name?: string
   readonly status?: number
   readonly response?: { readonly headers?: Readonly<Record<string, string | undefined>> }
   readonly headers?: Readonly<Record<string, string | undefined>>
 }
 
-export const statusOf = (cause: unknown): number => (cause as HttpFailure).status ?? 0
+/** GraphQL answers 200 with a list of errors where REST would answer 422. */
+export const statusOf = (cause: unknown): number =>
+  (cause as HttpFailure).status ?? ((cause as HttpFailure).name === "GraphqlResponseError" ? 422 : 0)
 
 const resetOf = (cause: unknown, now: number): number | undefined => {
   const { response, headers = response?.headers ?? {} } = cause as HttpFailure
@@ -82,6 +85,9 @@ export const nullOn =
       ({ status, retryAt }) => statuses.includes(status) && retryAt === undefined,
       () => Effect.succeed(null),
     )
+
+/** For what a server may lack or keep from a token, such as GraphQL or check runs, and a cycle can do without. */
+export const ifOffered = nullOn(400, 403, 404, 405, 410, 422, 501)
 
 /** Null if it never existed, or was deleted. */
 export const unlessGone = nullOn(404, 410)

@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 import * as S from "effect/Schema"
 import { discussionIn } from "../../domain/github/conversation.ts"
 import { EditHistory, type GitHubIssue, IssueEvent } from "../../domain/github/resources.ts"
-import { bodyAt, labelling, REVISIONS_KEPT, titleAt, withoutComments } from "../../domain/github/strangers.ts"
+import { asShown, bodyAt, labelling, REVISIONS_KEPT, titleAt } from "../../domain/github/strangers.ts"
 import type { Issue, RefusedIssue } from "../../domain/issue.ts"
 import { isTerminal } from "../../domain/route/states.ts"
 import { scrub } from "../../domain/state/scrub.ts"
@@ -15,7 +15,7 @@ import type { BadInput, Unavailable } from "../../services/errors.ts"
 import { Journal } from "../../services/journal.ts"
 import { Project } from "../../services/project.ts"
 import type { Listing } from "../../services/tracker.ts"
-import { nullOn, type Refusal } from "./failure.ts"
+import { ifOffered, type Refusal } from "./failure.ts"
 import { Session, shelfOf } from "./session.ts"
 
 const HISTORY = `query($owner: String!, $name: String!, $number: Int!) {
@@ -45,10 +45,10 @@ const bodyWhenLabelled = (issue: GitHubIssue, moment: IssueEvent): Effect.Effect
     const [shelf, key] = [shelfOf(String(issue.number)), `labelled ${moment.id}`]
     const pinned = yield* cache.get(shelf, key)
     if (S.is(Pinned)(pinned)) return pinned.body
-    const history = yield* nullOn(404)(api.graphql(HISTORY, { number: issue.number }, History))
+    const history = yield* ifOffered(api.graphql(HISTORY, { number: issue.number }, History))
     const untouched = notBefore(moment.created_at, issue.updated_at) ? issue.body : null
     const body = history === null ? untouched : bodyAt(moment.created_at, history.repository.issue)
-    yield* cache.put(shelf, key, { body })
+    if (body !== null || history !== null) yield* cache.put(shelf, key, { body })
     return body
   })
 
@@ -62,7 +62,9 @@ const vouchedFor = (
     const id = String(issue.number)
     const refuse = (why: string): Either.Either<never, RefusedIssue> =>
       Either.left({ id, reason: `${why}. To vouch for its text, take the label ${label} off and put it on again` })
-    const events = yield* api.all(shelfOf(id), `/issues/${id}/events`, IssueEvent)
+    const events = yield* ifOffered(api.all(shelfOf(id), `/issues/${id}/events`, IssueEvent))
+    if (events === null)
+      return Either.left({ id, reason: "its author has no write access, and the server does not say who labelled it" })
     const writers = yield* writersAmong(events.filter(({ event }) => event === "labeled").map(({ actor }) => actor))
     const byWriter = (name: string): boolean => writers.has(labelling(events, name)?.actor.login ?? "")
     const moment = labelling(events, label)
@@ -72,9 +74,7 @@ const vouchedFor = (
     if (body === null) return refuse("it changed after it was labelled, and its history does not show the earlier text")
     // An issue form lets anyone set labels, and some labels loosen the gate. `bug` only tightens it.
     const labels = issue.labels.filter(({ name }) => name.toLowerCase() === "bug" || byWriter(name))
-    return Either.right(
-      issueOf({ ...issue, labels, title: titleAt(moment, events, issue.title), body: withoutComments(body) }),
-    )
+    return Either.right(issueOf({ ...issue, labels, title: titleAt(moment, events, issue.title), body: asShown(body) }))
   })
 
 export const ready = (

@@ -6,7 +6,7 @@ import { Project } from "../../services/project.ts"
 import { type Api, makeApi, REPOSITORY } from "./api.ts"
 import type { Cache } from "./cache.ts"
 import { connection } from "./connection.ts"
-import { asOutage, nullOn, type Refusal } from "./failure.ts"
+import { asOutage, ifOffered, nullOn, type Refusal } from "./failure.ts"
 
 export interface GitHubCheck {
   readonly name: string
@@ -55,7 +55,7 @@ export const checkGitHub: Effect.Effect<ReadonlyArray<GitHubCheck>, never, Git |
       ),
     )
     const path = `/commits/${encodeURIComponent(default_branch)}/check-runs?per_page=1`
-    const checks = yield* nullOn(403, 404, 422)(api.one(REPOSITORY, path, S.Unknown))
+    const checks = yield* ifOffered(api.one(REPOSITORY, path, S.Unknown))
     return [
       ...writes,
       checkOf("GitHub checks", checks !== null, {

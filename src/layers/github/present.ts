@@ -5,6 +5,7 @@ import * as S from "effect/Schema"
 import { isStatusComment, statusComment } from "../../domain/github/pages.ts"
 import { Label } from "../../domain/github/resources.ts"
 import type { Issue } from "../../domain/issue.ts"
+import { inline } from "../../domain/markdown.ts"
 import { scrub } from "../../domain/state/scrub.ts"
 import type { Route } from "../../domain/route/route.ts"
 import { isTerminal } from "../../domain/route/states.ts"
@@ -12,7 +13,6 @@ import { isStatusLabel, type StatusLabel, statusOf } from "../../domain/tracker/
 import type { Unavailable } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
-
 import { Refusal, unlessGone } from "./failure.ts"
 import { presentPull } from "./pulls.ts"
 import { isNumber, Session, shelfOf } from "./session.ts"
@@ -25,6 +25,9 @@ const persistently = <A, E, R>(step: Effect.Effect<A, E, R>): Effect.Effect<A, E
     while: (error) => error instanceof Refusal && (error.status >= 500 || error.said.includes("already exists")),
   })
 
+const isDeclined = (error: Refusal | Unavailable): error is Refusal =>
+  error instanceof Refusal && error.retryAt === undefined && (error.status === 403 || error.status === 422)
+
 const setStatus = (issue: string, status: StatusLabel): Effect.Effect<void, Refusal, Session> =>
   Effect.gen(function* () {
     const { api } = yield* Session
@@ -35,25 +38,23 @@ const setStatus = (issue: string, status: StatusLabel): Effect.Effect<void, Refu
     }
   })
 
-const setComment = (route: Route, pull: number | null, report: string | null): Effect.Effect<void, Refusal, Session> =>
+const setComment = (route: Route, where: string | null, report: string | null): Effect.Effect<void, Refusal, Session> =>
   Effect.gen(function* () {
-    const { api, comments, writersAmong } = yield* Session
+    const { api, comments, mayBeOurs } = yield* Session
     const { issue } = route.opened
     const marked = (yield* comments(issue)).filter(({ body }) => isStatusComment(body))
     // Anyone can type the mark, and could then rewrite the verdicts that we put in their comment.
-    const writers = yield* writersAmong(marked.map(({ user }) => user))
-    const ours = marked.find(({ user }) => user.type === "Bot" || writers.has(user.login))
-    const body = statusComment(route, pull, report, ours?.body ?? "")
+    const [ours] = yield* Effect.filter(marked, ({ user }) => mayBeOurs(user))
+    const body = statusComment(route, where, report, ours?.body ?? "")
     if (ours === undefined) yield* api.send("POST", `/issues/${issue}/comments`, { body }, S.Unknown)
     else if (ours.body !== body) yield* api.send("PATCH", `/issues/comments/${ours.id}`, { body }, S.Unknown)
   })
 
 export const claim = ({ id }: Issue): Effect.Effect<boolean, Refusal, Session> =>
-  setStatus(id, "school-working").pipe(
-    persistently,
-    unlessGone,
-    Effect.map((done) => done !== null),
-  )
+  Effect.gen(function* () {
+    const labelled = yield* unlessGone(persistently(setStatus(id, "school-working")))
+    return labelled !== null || (yield* (yield* Session).issue(id)) !== null
+  })
 
 export const present = (
   unredacted: Route,
@@ -68,10 +69,14 @@ export const present = (
     if (!isNumber(issue)) return null
     const opened = yield* Effect.either(persistently(presentPull(route, text)))
     // The issue still gets its evidence when GitHub will not take the pull request.
-    if (Either.isLeft(opened) && !(opened.left instanceof Refusal && opened.left.status === 422))
-      return yield* opened.left
-    const number = Either.getOrNull(opened)?.number ?? null
-    yield* unlessGone(persistently(setComment(route, number, text)))
+    const where = yield* Either.match(opened, {
+      onRight: (pull) => Effect.succeed(pull && `The work is in #${pull.number}.`),
+      onLeft: (error) =>
+        isDeclined(error)
+          ? Effect.succeed(`**GitHub would not take the pull request:** ${inline(error.said)}\n\n`)
+          : Effect.fail(error),
+    })
+    yield* unlessGone(persistently(setComment(route, where, text)))
     yield* unlessGone(persistently(setStatus(issue, statusOf(route).label)))
     // `Closes` works only in the default branch, and a report has no pull request.
     if (route.state === "closed")

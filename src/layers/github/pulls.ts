@@ -7,7 +7,7 @@ import { decodeLossy } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
-import { nullOn, type Refusal, unlessGone } from "./failure.ts"
+import { ifOffered, type Refusal, unlessGone } from "./failure.ts"
 import { Session, shelfOf } from "./session.ts"
 
 const TEMPLATES = [".github/", "", "docs/"].flatMap((folder) =>
@@ -16,16 +16,23 @@ const TEMPLATES = [".github/", "", "docs/"].flatMap((folder) =>
   ),
 )
 
+const isFromFork = ({ head, base }: Pull): boolean =>
+  head.repo === null || (head.repo !== undefined && head.repo.full_name !== (base?.repo ?? head.repo).full_name)
+
 /** The route's pull request. One that was opened just before a crash is found by its branch. */
 export const pullOf = (route: Route): Effect.Effect<Pull | null, Refusal, Session> =>
   Effect.gen(function* () {
-    const { api } = yield* Session
+    const { api, mayBeOurs } = yield* Session
     const shelf = shelfOf(route.opened.issue)
     if (route.pullRequest !== null) return yield* unlessGone(api.one(shelf, `/pulls/${route.pullRequest.number}`, Pull))
     if (route.published === null) return null
     const { branch } = route.published
     const found = yield* api.all(shelf, "/pulls", Pull, { state: "all", head: `${api.owner}:${branch}` })
-    const pulls = found.filter(({ head }) => head.ref === branch)
+    // In a public repository anyone may open one from our branch, and would then own its text and its closing.
+    const pulls = yield* Effect.filter(
+      found.filter((pull) => pull.head.ref === branch && !isFromFork(pull)),
+      ({ user }) => mayBeOurs(user),
+    )
     return (
       pulls.find(({ state }) => state === "open") ?? pulls.find(({ body }) => body.includes(routeMark(route))) ?? null
     )
@@ -69,9 +76,9 @@ const setDraft = (pull: Pull, draft: boolean): Effect.Effect<void, Refusal, Sess
   Effect.gen(function* () {
     const mutation = draft ? "convertPullRequestToDraft" : "markPullRequestReadyForReview"
     const query = `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`
-    const answer = yield* nullOn(404)((yield* Session).api.graphql(query, { id: pull.node_id }, S.Unknown))
+    const answer = yield* ifOffered((yield* Session).api.graphql(query, { id: pull.node_id }, S.Unknown))
     if (answer === null)
-      yield* Effect.logWarning(`This server has no GraphQL: set the draft state of #${pull.number} by hand.`)
+      yield* Effect.logWarning(`GitHub would not change the draft state of #${pull.number}: set it by hand.`)
   })
 
 /** Opens the route's pull request, or brings it up to date. */

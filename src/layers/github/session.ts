@@ -10,10 +10,11 @@ import type { Git } from "../../services/git.ts"
 import type { Documents } from "../../services/journal.ts"
 import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
+import { once } from "../once.ts"
 import { type Api, makeApi, REPOSITORY } from "./api.ts"
 import { type Cache, makeCache } from "./cache.ts"
 import { connection } from "./connection.ts"
-import { type Refusal, unlessGone } from "./failure.ts"
+import { ifOffered, type Refusal, unlessGone } from "./failure.ts"
 
 /** An open line to the repository, and the reads that several parts of the adapter share. */
 export class Session extends Context.Tag("school-core/GitHubSession")<
@@ -24,6 +25,9 @@ export class Session extends Context.Tag("school-core/GitHubSession")<
     /** An agent gets an issue as it was typed, but for our own token, should someone have pasted it there. */
     readonly withoutToken: (text: string) => string
     readonly writersAmong: (accounts: ReadonlyArray<Account>) => Effect.Effect<Writers, Refusal>
+    /** Whether we could have written it, under this token or an earlier one. Anyone can imitate our marks. */
+    readonly mayBeOurs: (author: Account) => Effect.Effect<boolean, Refusal>
+    readonly isLabelled: (issue: GitHubIssue) => boolean
     /** The open issues with our label, oldest first, by id. */
     readonly labelled: Effect.Effect<ReadonlyMap<string, GitHubIssue>, Refusal>
     /** Null if there is none, as for an id from another tracker. */
@@ -55,20 +59,35 @@ export const openSession: Effect.Effect<Session["Type"], Unavailable, Documents 
     })
     const secrets = secretValues({ GITHUB_TOKEN: found.token })
     const query = { state: "open", labels: config.github.label, sort: "created", direction: "asc" }
+    const me = yield* once(ifOffered(api.me))
+    const isWriter = ({ login, type }: Account): Effect.Effect<boolean, Refusal> =>
+      login === "" || type === "Bot"
+        ? Effect.succeed(false)
+        : login.toLowerCase() === api.owner.toLowerCase()
+          ? Effect.succeed(true)
+          : access.get(login)
+    const isLabelled = ({ labels }: GitHubIssue): boolean =>
+      labels.some(({ name }) => name.toLowerCase() === config.github.label.toLowerCase())
     return {
       api,
       cache,
       withoutToken: (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
-      writersAmong: (accounts) => {
-        const people = accounts.filter(({ login, type }) => login !== "" && type !== "Bot").map(({ login }) => login)
-        return Effect.filter(new Set(people), (login) => access.get(login)).pipe(
-          Effect.map((logins) => new Set(logins)),
-        )
-      },
+      writersAmong: (accounts) =>
+        Effect.map(Effect.filter(accounts, isWriter), (writers) => new Set(writers.map(({ login }) => login))),
+      mayBeOurs: (author) =>
+        Effect.gen(function* () {
+          if (author.login === "" || author.type === "Bot" || author.login.endsWith("[bot]")) return true
+          return (yield* isWriter(author)) || (yield* me)?.login === author.login
+        }),
+      isLabelled,
       labelled: Effect.map(
         api.all(REPOSITORY, "/issues", GitHubIssue, query),
         (issues) =>
-          new Map(issues.filter((each) => each.pull_request === undefined).map((each) => [String(each.number), each])),
+          new Map(
+            issues
+              .filter((each) => each.pull_request === undefined && isLabelled(each))
+              .map((each) => [String(each.number), each]),
+          ),
       ),
       issue: (id) =>
         isNumber(id) ? unlessGone(api.one(shelfOf(id), `/issues/${id}`, GitHubIssue)) : Effect.succeed(null),

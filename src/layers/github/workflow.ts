@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs"
+import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as S from "effect/Schema"
@@ -62,7 +62,8 @@ const factsOf = (
   return {
     config,
     selfHosted,
-    presets: PRESETS.filter((preset) => agents.includes(preset)),
+    // With no agent chosen, the first one found is used, so the runner must have one.
+    presets: agents.length + config.agents.length === 0 ? ["claude"] : PRESETS.filter((name) => agents.includes(name)),
     files: readdirSync(root),
     hasVerifyShell: /^[^#\n]*\bverifyShell\b/m.test(text("flake.nix")),
     // FirstMate needs Orca, which no hosted runner has.
@@ -72,14 +73,29 @@ const factsOf = (
   }
 }
 
+/** Without its scripts: before version 11, `npm pack` runs `prepare` whatever it is told, and that needs our sources. */
+const copySelf = (folder: string): void => {
+  const manifest = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { files: ReadonlyArray<string> }
+  for (const name of [...manifest.files, "LICENSE"]) cpSync(packageFile(name), join(folder, name), { recursive: true })
+  writeWhole(join(folder, "package.json"), JSON.stringify({ ...manifest, scripts: undefined }, null, 2))
+}
+
+/** The usual .gitignore of a Node project has `*.tgz`, and would leave the archive out of the commit without a word. */
+const keepFromIgnoring = (archive: string): void => {
+  const [path, rule] = [join(dirname(archive), ".gitignore"), `!${basename(archive)}`]
+  const rules = readIfPresent(path)?.toString() ?? ""
+  if (!rules.includes(rule)) writeWhole(path, `${rules}${/[^\n]$/.test(rules) ? "\n" : ""}${rule}\n`)
+}
+
 /** The workflow installs the very version that wrote it, from the repository: no registry is trusted for its name. */
 const packSelf = (target: string): Effect.Effect<void, Unavailable, Process | Project> =>
   Effect.gen(function* () {
     const { env, storeDir } = yield* Project
     const folder = yield* scratchFolder(storeDir)
-    const argv = ["npm", "pack", "--ignore-scripts", "--offline", "--pack-destination", folder]
-    const { code, stderr } = yield* (yield* Process).run({ argv, cwd: packageFile(), env, timeoutMs: 120_000 })
-    const [packed] = yield* onDisk(() => readdirSync(folder))
+    yield* onDisk(() => copySelf(folder))
+    const argv = ["npm", "pack", "--offline"]
+    const { code, stderr } = yield* (yield* Process).run({ argv, cwd: folder, env, timeoutMs: 120_000 })
+    const packed = (yield* onDisk(() => readdirSync(folder))).find((name) => name.endsWith(".tgz"))
     if (code !== 0 || packed === undefined) {
       const problem = `npm could not pack school-core: ${oneLine(String(stderr)).slice(-300)}.`
       return yield* new Unavailable({
@@ -88,7 +104,10 @@ const packSelf = (target: string): Effect.Effect<void, Unavailable, Process | Pr
         fix: "Mend the cause and run `school init --github` again.",
       })
     }
-    yield* onDisk(() => writeWhole(target, readFileSync(join(folder, packed))))
+    yield* onDisk(() => {
+      keepFromIgnoring(target)
+      writeWhole(target, readFileSync(join(folder, packed)))
+    })
   }).pipe(Effect.scoped)
 
 const notesOn = ({ config, selfHosted, presets, fromSource }: WorkflowFacts): ReadonlyArray<string> => {
