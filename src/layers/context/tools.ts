@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { isNetworkVariable } from "../../domain/network.ts"
 import { decodeLossy } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { type Env, Project } from "../../services/project.ts"
@@ -6,12 +7,11 @@ import { Repository } from "../../services/repository.ts"
 import { findProgram } from "../agents/program.ts"
 import { MAX_FILE_BYTES } from "./blobs.ts"
 
-const PASSED_ON =
-  /^(?:PATH|HOME|USER|LANG|LC_\w+|TMPDIR|XDG_\w+|\w+_(?:HOME|ROOT)|GO(?:ROOT|PATH)|COCOINDEX_\w+|(?:HTTPS?|NO)_PROXY|SSL_CERT_\w+)$/i
+const PASSED_ON = /^(?:PATH|HOME|USER|LANG|LC_\w+|TMPDIR|XDG_\w+|\w+_(?:HOME|ROOT)|GO(?:ROOT|PATH)|COCOINDEX_\w+)$/i
 
 /** ccc and Serena see no token of ours. */
 export const toolEnv = (env: Env): Env =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name)))
+  Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name) || isNetworkVariable(name)))
 
 /** Looks once, on first use. */
 export const findTool = (name: string): Effect.Effect<Effect.Effect<string | null>, never, Project> =>
