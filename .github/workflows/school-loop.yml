@@ -18,6 +18,14 @@ on:
   check_suite:
     types:
       - completed
+  workflow_run:
+    workflows:
+      - CI
+      - Release
+    types:
+      - completed
+    branches:
+      - school/**
   schedule:
     - cron: 17 */6 * * *
   workflow_dispatch: {}

@@ -102,13 +102,22 @@ test("its scripts take an issue from plan to pull request to board, on fresh run
     const [runner, temp] = [remote.clone(), scratch()]
     runner.git("remote", "set-url", "origin", server)
     writeFiles(temp, { school: `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`, output: "" })
-    const paths = { PATH: `${temp}:${runner.env.PATH}`, RUNNER_TEMP: temp, GITHUB_OUTPUT: join(temp, "output") }
+    const paths = {
+      PATH: `${temp}:${runner.env.PATH}`,
+      RUNNER_TEMP: temp,
+      GITHUB_OUTPUT: join(temp, "output"),
+      GITHUB_ENV: join(temp, "env"),
+    }
     const env = { ...runner.env, ...job.env, ...named(job, name).env, ...github.env, ...paths, ...extra }
     await promisify(execFile)("bash", ["-eo", "pipefail", "-c", named(job, name).run], { cwd: runner.dir, env })
     return (file) => readFileSync(join(temp, file), "utf8")
   }
   const [worker] = JSON.parse((await runStep(jobs.plan, "Plan"))("output").replace("matrix=", "")).include
   const { issue: ISSUE, crews: CREWS, budget_usd: BUDGET_USD, budget_minutes: BUDGET_MINUTES } = worker
+  const preflight = await runStep(jobs.work, "Preflight")
+  expect(preflight("env")).toMatch(/^APP_ISSUED=\d+$/m)
+  github.fail(/POST \/pulls/, { status: 403 })
+  await expect(runStep(jobs.work, "Preflight")).rejects.toMatchObject({ code: 3 })
   github.fail(/POST \/pulls/, { status: 401 })
   await runStep(jobs.work, "Work", { ISSUE, CREWS, BUDGET_USD, BUDGET_MINUTES })
   expect(github.pulls()).toEqual([])
