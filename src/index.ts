@@ -15,6 +15,7 @@ export { watchCycles, type WatchOptions } from "./pipeline/watch.ts"
 
 export { Agents } from "./services/agents.ts"
 export { ContextSources } from "./services/context.ts"
+export { CrewUnavailableError, FirstMate, Orca } from "./services/crews.ts"
 export { type Dispatcher, Dispatchers } from "./services/dispatcher.ts"
 export { BadInput, Unavailable } from "./services/errors.ts"
 export { Examiner } from "./services/examiner.ts"

@@ -1,6 +1,7 @@
 export { isAcceptable, PASS_MARK, verdictOf } from "./acceptance.ts"
 export { classify } from "./classify.ts"
 export { AgentConfig, Config, DEFAULT_CONFIG, JudgeConfig, VerifyConfig } from "./config/schema.ts"
+export type { CrewResult } from "./crews/crew.ts"
 export { CrewBlock, type Delivery, Dispatch, Feedback, type Order, Outcome } from "./dispatch.ts"
 export { Capability, Classification, Diagnosis, Envelope } from "./envelope.ts"
 export { Finding, type JudgeRole, NO_USAGE, Review, SensorReading, Usage } from "./evidence.ts"

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { CONFIG_PATH, ISSUES_PATH, PRESETS } from "../../domain/config/schema.ts"
 import type { Tone } from "../../domain/story/words.ts"
+import { enableEntireTracking, entireTracking } from "../../layers/entire/tracking.ts"
 import { type WrittenWorkflow, writeWorkflow } from "../../layers/github/workflow.ts"
 import { type Initialised, initialise, type Wishes } from "../../layers/initialise.ts"
 import { liveLayer } from "../../layers/live.ts"
@@ -19,6 +20,7 @@ import { terminalOf } from "../render/terminal.ts"
 export interface InitOptions extends OutputOptions, Wishes {
   readonly baseline: boolean
   readonly selfHosted?: boolean
+  readonly entire?: boolean
 }
 
 const BASELINE_TONES: Record<Baseline["state"], Tone> = {
@@ -47,10 +49,11 @@ const baselineOfTip: Effect.Effect<Baseline, BadInput, Runs | Repository | Sandb
 
 interface Account extends Initialised {
   readonly workflow: WrittenWorkflow | null
+  readonly entire: Effect.Effect.Success<typeof entireTracking>
   readonly baseline: Baseline | null
 }
 
-const render = ({ kept, tracker, agents, verify, workflow, baseline }: Account, label: string): string => {
+const render = ({ kept, tracker, agents, verify, workflow, entire, baseline }: Account, label: string): string => {
   const { wrap, sign, bold } = terminalOf()
   const row = (tone: Tone, name: string, text: string): string => wrap(`${sign(tone)} ${name.padEnd(9)} `, plain(text))
   const file = (path: string, theirs: boolean): string => `${theirs ? "kept your" : "wrote"} ${path}`
@@ -64,6 +67,10 @@ const render = ({ kept, tracker, agents, verify, workflow, baseline }: Account, 
     ...(workflow === null ? [] : [row("good", "workflow", file(workflow.path, workflow.kept))]),
     ...(workflow?.secrets ?? []).map(({ name, purpose }) => row("attention", "secret", `${name}: ${purpose}`)),
     ...(workflow?.notes ?? []).map((note) => row("quiet", "note", note)),
+    ...(entire === "on" ? [row("good", "entire", "it tracks sessions here")] : []),
+    ...(entire === "off"
+      ? [row("quiet", "entire", "installed; `school init --entire` adds its hooks to this checkout")]
+      : []),
     ...(baseline === null ? [] : [row(BASELINE_TONES[baseline.state], "baseline", baseline.summary)]),
   ]
   const failures = baseline === null || baseline.failures.length === 0 ? [] : [renderFindings(baseline.failures)]
@@ -85,7 +92,13 @@ export const init = (options: InitOptions): Promise<void> =>
         const workflow = options.github
           ? yield* writeWorkflow({ root, config, agents, runner: options.selfHosted ? "self-hosted" : "hosted" })
           : null
-        const account = { ...initialised, workflow, baseline: options.baseline ? yield* baselineOfTip : null }
+        if (options.entire) yield* enableEntireTracking
+        const account = {
+          ...initialised,
+          workflow,
+          entire: yield* entireTracking,
+          baseline: options.baseline ? yield* baselineOfTip : null,
+        }
         printResult(options, { config: CONFIG_PATH, ...account }, () => render(account, config.github.label))
       }).pipe(Effect.provide(liveLayer()))
     }),

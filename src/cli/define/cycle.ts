@@ -42,6 +42,7 @@ export const defineCycle = (program: Command): void => {
     .option("--github", "take issues from GitHub, and write the workflow")
     .addOption(new Option("--self-hosted", "the workflow runs on your own runner").implies({ github: true }))
     .addOption(new Option("--pages", "the workflow publishes the board to Pages").implies({ github: true }))
+    .option("--entire", "turn on Entire's session tracking in this checkout")
     .option("--no-baseline", "do not run the project's tests")
     .option("--json", JSON_HELP)
     .action(async (options: OutputOptions & { baseline: boolean }) =>
