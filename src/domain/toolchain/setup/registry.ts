@@ -1,14 +1,17 @@
 import { parse, stringify } from "smol-toml"
+import { isNetworkVariable } from "../../network.ts"
 import { parsedTable } from "../tree.ts"
 
 type Variables = Readonly<Record<string, string | undefined>>
 
 const ROUTE =
-  /^(?:(?:https?|no|all)_proxy|(?:npm_config|yarn|yarn_npm|corepack_npm)_(?:@\S+:)?(?:registry(?:_server)?|(?:https?_|no)?proxy|cafile|strict_ssl)|pip_(?:(?:extra_)?index_url|trusted_host|cert|no_index|find_links)|go(?:proxy|private|noproxy|nosumdb|sumdb|insecure)|cargo_(?:registries_\w+_index|http_\w+|net_git_fetch_with_cli)|node_extra_ca_certs|ssl_cert_(?:file|dir)|git_ssl_cainfo|(?:requests|curl)_ca_bundle)$/i
+  /^(?:(?:npm_config|yarn|yarn_npm|corepack_npm)_(?:@\S+:)?(?:registry(?:_server)?|(?:https?_|no)?proxy|cafile|strict_ssl)|pip_(?:(?:extra_)?index_url|trusted_host|cert|no_index|find_links)|go(?:proxy|private|noproxy|nosumdb|sumdb|insecure)|cargo_(?:registries_\w+_index|http_\w+|net_git_fetch_with_cli))$/i
 const CREDENTIAL =
   /^(?:npm_config_\S*(?:auth|token|password|username)\w*|yarn_npm_auth_\w+|cargo_registr\w+_token|corepack_npm_token)$/i
 const ROUTE_SETTING =
   /^\s*(?:(?:@[\w.-]+:)?registry|(?:https?-|no)?proxy|cafile|strict-ssl|(?:extra-)?index-url|trusted-host|cert)\s*=|^\[\w+\]/
+
+const isRoute = (name: string): boolean => isNetworkVariable(name) || ROUTE.test(name)
 
 const withoutLogin = (text: string): string => text.replace(/(?<=:\/\/)[^\s/]*@/g, "")
 
@@ -17,12 +20,12 @@ const picked = (env: Variables, wanted: (name: string) => boolean): Array<[strin
 
 /** Where the registries are and how to reach them: mirrors, proxies and certificates, with no login. */
 export const routeVariables = (env: Variables): Record<string, string> =>
-  Object.fromEntries(picked(env, (name) => ROUTE.test(name)).map(([name, value]) => [name, withoutLogin(value)]))
+  Object.fromEntries(picked(env, isRoute).map(([name, value]) => [name, withoutLogin(value)]))
 
 /** The same with its logins, and the variables that these settings files refer to. */
 export const fetchVariables = (env: Variables, settings: string): Record<string, string> => {
   const referred = new Set([...settings.matchAll(/\$\{(\w+)/g)].map(([, name]) => name))
-  return Object.fromEntries(picked(env, (name) => ROUTE.test(name) || CREDENTIAL.test(name) || referred.has(name)))
+  return Object.fromEntries(picked(env, (name) => isRoute(name) || CREDENTIAL.test(name) || referred.has(name)))
 }
 
 /** The lines of an .npmrc or a pip.conf that hold no login. */
