@@ -12,7 +12,7 @@ const SEVERITIES: ReadonlyArray<Severity> = ["CRITICAL", "HIGH", "MEDIUM", "LOW"
 const BULLET = /^(?:[-*+] |\d{1,3}[.)] )?(?:\[(critical|high|medium|low)\]:?|(critical|high|medium|low) ?[:—–-]) ?(.+)/i
 const VERDICT =
   /^(?:#+ )?(?:(?:final )?verdict: )?(approved? with nits|approved?|request(?:ed)? changes|changes requested)(?:$| ?[.:,;!(—–-])/i
-const PLACE = /^([^\s:]+)(?::\d|(?<=\w\.\w{1,8})(?:[:\s]|$))/
+const PLACE = /^([^\s:]+):\d/
 
 /** The first that fits names a finding's class. */
 const CLASSES = Object.entries({

@@ -96,6 +96,13 @@ describe.concurrent("a crew", () => {
     expect(project.orca.worktrees()).toEqual([])
   })
 
+  it("has its changed files formatted", async () => {
+    const verify = { commands: ["sh run-tests.sh"], format: ["for f in src/*; do echo tidy >> $f; done"] }
+    const project = crewProject({ firstMate: false, config: { verify } })
+    expect((await run(project)).envelope.runtime.dispatcher).toBe("direct-orca")
+    expect(project.git("grep", "-l", "tidy", "school/issue-1")).toBe("school/issue-1:src/f1.js")
+  })
+
   it("is not used unless crews are enabled", async () => {
     const project = crewProject({ limits: { enabled: false } })
     expect(await run(project)).not.toHaveProperty("crew")

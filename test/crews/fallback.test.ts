@@ -1,4 +1,5 @@
 import { expect, it } from "vitest"
+import { accountOf } from "../../src/domain/tracker/evidence.ts"
 import { inTurn, memorySchool, RED } from "../support/school.ts"
 
 const dispatchers = ["firstmate", "direct-orca", "local"]
@@ -30,6 +31,7 @@ it.each([
   await school.cycle()
   expect(took(school)).toEqual(["firstmate", "direct-orca"])
   expect(school.view("1")).toMatchObject({ state: "accepted", attempt: 1, crew: { status, fallback_reason } })
+  expect(accountOf(school.route("1"), null)).toMatch(/Crew fm-loop-.*fell back/)
 })
 
 it("when every fallback fails too, the next cycle tries again, with a new crew id", async () => {

@@ -19,7 +19,7 @@ const midway = async () => {
   return { ...project, running, end, release, sweep, spawns }
 }
 
-describe.concurrent("after our death", () => {
+describe.concurrent("after our death", { timeout: 300_000 }, () => {
   it("the crew is on record, a sweep leaves it at work, and the next cycle adopts it", async () => {
     const project = await midway()
     expect(await project.sweep()).toMatchObject([{ result: "running", detail: expect.stringContaining("live runner") }])

@@ -41,22 +41,30 @@ const attend = (crew: Crew): Step<Cause> =>
   })
 
 /** The project's formatter runs as it does for a local agent: in the sandbox, in a checkout of ours. */
-const formatted = ({ dispatch, commitMessage: message }: Order, commit: string): Step<string | null> =>
+const formatted = (order: Order, result: CrewResult): Step<CrewResult> =>
   Effect.gen(function* () {
-    const { id, base, parents } = dispatch
-    const lines = (yield* planAt(base))?.format ?? []
-    if (lines.length === 0) return commit
+    const { id, base, parents } = order.dispatch
+    const { commit, ending } = result
+    const lines = commit === null || ending !== "done" ? [] : ((yield* planAt(base))?.format ?? [])
+    if (commit === null || lines.length === 0) return result
     const workspace = yield* (yield* Workspaces).acquire({ commit, purpose: "agent" })
     const { prepared } = yield* setUp(base, workspace)
-    const capture = { path: workspace.path, start: commit, base, parents, message, ref: captureRef(id) }
-    return prepared === undefined ? commit : yield* formatChanged(commit, capture, lines, prepared)
+    if (prepared === undefined) return result
+    const capture = {
+      path: workspace.path,
+      start: commit,
+      base,
+      parents,
+      message: order.commitMessage,
+      ref: captureRef(id),
+    }
+    return { ...result, commit: yield* formatChanged(commit, capture, lines, prepared) }
   }).pipe(Effect.scoped)
 
-const resultOf = (order: Order, ended: Ended, teardown_ok: boolean): Step<CrewResult> =>
+const resultOf = ({ dispatch, deliverable }: Order, ended: Ended, teardown_ok: boolean): Step<CrewResult> =>
   Effect.gen(function* () {
-    const captured = yield* (yield* Repository).resolve(captureRef(order.dispatch.id))
-    if (captured === null || order.deliverable === "report") return { ...ended, teardown_ok, commit: null }
-    return { ...ended, teardown_ok, commit: ended.ending === "done" ? yield* formatted(order, captured) : captured }
+    const commit = deliverable === "report" ? null : yield* (yield* Repository).resolve(captureRef(dispatch.id))
+    return { ...ended, teardown_ok, commit }
   })
 
 const finish = (order: Order, sidecar: Sidecar, ended: Ended): Step<CrewResult> =>
@@ -86,6 +94,7 @@ export const dispatchCrew = (order: Order, started: (ids: RuntimeIds) => Effect.
     return yield* finish(order, sidecar, yield* debrief(sidecar.crew(), cause))
   }).pipe(
     Effect.scoped,
+    Effect.flatMap((result) => formatted(order, result)),
     Effect.catchTag("CrewUnavailableError", ({ message: note }) =>
       Effect.succeed<CrewResult>({ ...NOTHING, ending: "spawn_failure", note, commit: null, teardown_ok: true }),
     ),
@@ -117,4 +126,7 @@ export const recoverCrew = (order: Order, mode: "adopt" | "stop"): Step<CrewResu
     if (stored !== null) return yield* finish(order, sidecar, stored)
     const cause: Cause = mode === "adopt" ? yield* attend(sidecar.crew()) : { kind: "cut_off" }
     return yield* finish(order, sidecar, yield* debrief(sidecar.crew(), cause))
-  }).pipe(Effect.scoped)
+  }).pipe(
+    Effect.scoped,
+    Effect.flatMap((result) => (mode === "stop" ? Effect.succeed(result) : formatted(order, result))),
+  )

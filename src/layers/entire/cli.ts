@@ -41,28 +41,22 @@ const review = (checkout: Workspace, base: string): Effect.Effect<string, Unavai
       read: [program, ...checkout.readPaths, ...home.read],
       write: [checkout.path, scratch],
     }
+    let timeoutMs = timeout
     const entire = (...args: ReadonlyArray<string>): Effect.Effect<string, Unavailable> =>
       Effect.gen(function* () {
-        const exited = yield* sandbox.run({ argv: [program, ...args], cwd: checkout.path, env }, confinement)
+        const exited = yield* sandbox.run({ argv: [program, ...args], cwd: checkout.path, env, timeoutMs }, confinement)
+        timeoutMs = Math.max(timeoutMs - exited.ms, 1)
         yield* Effect.forEach(home.logins, ({ sync }) => Effect.ignore(sync))
-        if (exited.code === 0) return redact(exited.stdout.toString())
-        const problem = `entire ${args[0]} ${lastWords(exited, redact)}`
-        return yield* new Unavailable({ service: "entire", problem, fix: "Run `school doctor`." })
+        if (exited.code === 0 && !exited.timedOut) return redact(exited.stdout.toString())
+        const [problem, fix] = exited.timedOut
+          ? [`Entire did not finish within ${Duration.format(timeout)}.`, "Raise `entire.timeout`."]
+          : [`entire ${args[0]} ${lastWords(exited, redact)}`, "Run `school doctor`."]
+        return yield* new Unavailable({ service: "entire", problem, fix })
       })
     // A fresh checkout has neither the reviewer's hooks nor a profile that names it.
-    return yield* entire("agent", "add", name).pipe(
-      Effect.zipRight(entire("review", "--profile", profile, "--configure", "--set-agents", name, "--local")),
-      Effect.zipRight(entire("review", "--profile", profile, "--base", base)),
-      Effect.timeoutFail({
-        duration: timeout,
-        onTimeout: () =>
-          new Unavailable({
-            service: "entire",
-            problem: `Entire did not finish within ${Duration.format(timeout)}.`,
-            fix: "Raise `entire.timeout`.",
-          }),
-      }),
-    )
+    yield* entire("agent", "add", name)
+    yield* entire("review", "--profile", profile, "--configure", "--set-agents", name, "--local")
+    return yield* entire("review", "--profile", profile, "--base", base)
   }).pipe(Effect.scoped)
 
 /** Entire and its reviewer run in the sandbox, with that agent's login and no other credential. */
