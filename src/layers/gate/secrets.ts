@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import { addedLines, editsOf, type Line, removedLines } from "../../domain/gate/patch.ts"
 import type { GateFinding } from "../../domain/gate/result.ts"
-import { secretValues, tokenPattern } from "../../domain/redaction.ts"
+import { tokenPattern } from "../../domain/redaction.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
+import { knownSecrets } from "../agents/secrets.ts"
 
 interface Hit {
   readonly offset: number
@@ -70,8 +71,7 @@ export const findSecrets = (
 ): Effect.Effect<ReadonlyArray<GateFinding>, Unavailable, Repository | Project> =>
   Effect.gen(function* () {
     const repository = yield* Repository
-    // Short values, and words such as `postgres`, turn up in code by chance.
-    const values = secretValues((yield* Project).env).filter((value) => value.length >= 16 && /^[^/].*\d/s.test(value))
+    const values = knownSecrets(yield* Project)
     const changes = yield* repository.changes(base, commit)
     const files = changes.map((file) => ({ ...file, edits: editsOf(file.patch) }))
     const moved = new Set(files.flatMap(({ edits }) => removedLines(edits).map(({ text }) => text.trim())))
