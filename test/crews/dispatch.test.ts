@@ -96,6 +96,14 @@ describe.concurrent("a crew", () => {
     expect(project.orca.worktrees()).toEqual([])
   })
 
+  it("cannot put its own login in the record by printing it", async () => {
+    const project = crewProject({ firstMate: false, direct: 'cat "$HOME/.codex/auth.json" >&2; exit 9' })
+    writeFiles(project.home, { ".codex/auth.json": '{"kept":{"access":"q7Zr4mK2pX9vB3nL8wT5yH6d"}}' })
+    const said = reasons(await run(project))
+    expect(said).toContain('{"kept":')
+    expect(said).not.toContain("q7Zr4mK2")
+  })
+
   it("has its changed files formatted", async () => {
     const verify = { commands: ["sh run-tests.sh"], format: ["for f in src/*; do echo tidy >> $f; done"] }
     const project = crewProject({ firstMate: false, config: { verify } })

@@ -12,11 +12,13 @@ import { LAUNCHER } from "../../domain/crews/launcher.ts"
 import { type Limits, MAX_STATUS_BYTES, type Verdict } from "../../domain/crews/vigil.ts"
 import { type Outcome, runFile } from "../../domain/dispatch.ts"
 import { parseJson } from "../../domain/json.ts"
+import { redactor } from "../../domain/redaction.ts"
 import { endStatus, standingOf } from "../../domain/status-grammar.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
 import { type Heard, listen } from "../agents/listener.ts"
+import { loginSecrets } from "../agents/secrets.ts"
 import { CUT_OFF, type Ended, endingOf, storeEnded } from "../dispatchers/ended.ts"
 import { writtenReport } from "../dispatchers/exchange.ts"
 import { onDisk } from "../files.ts"
@@ -64,7 +66,9 @@ const ruling = (cause: Cause, limits: Limits): Pick<Outcome, "ending" | "note"> 
 export const debrief = (crew: Crew, cause: Cause): Effect.Effect<Ended, Unavailable, LocalStore | Project> =>
   Effect.gen(function* () {
     const { dispatch, folder } = crew
-    const { config, env, redact } = yield* Project
+    const { config, env, redact: redactOurs } = yield* Project
+    const redactLogins = redactor({ values: loginSecrets(env) })
+    const redact = (text: string): string => redactOurs(redactLogins(text))
     const agent = agentNamed(dispatch.agent, config.agents)
     const { status, exit, launched } = yield* lookout(crew)
     const { transcript, stdout, stderr } = yield* onDisk(() => hear(folder, presetOf(agent)))
@@ -88,7 +92,7 @@ export const debrief = (crew: Crew, cause: Cause): Effect.Effect<Ended, Unavaila
     const said = stillRunning && cause.kind === "said" ? cause.line : standingOf(endStatus(status))
     const { ended, report } = yield* endingOf(
       crew,
-      { ending, note, usage: outcome.usage, runtime: outcome.runtime, answer: transcript.answer },
+      { ending, note, usage: outcome.usage, runtime: outcome.runtime, answer: transcript.answer, redact },
       { status: ruled === null ? said : null, report: yield* onDisk(() => writtenReport(crew.files)) },
     )
     const unreported = dispatch.crew_id !== null && ended.ending === "done" && ended.reportRef === null
