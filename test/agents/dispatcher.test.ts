@@ -285,6 +285,14 @@ describe("a preset's CLI", () => {
     })
   })
 
+  it("has ended before its work is captured, when we are stopped", async () => {
+    const began = join(scratch(), "began")
+    const script = `trap 'sleep 0.3; echo last > new; exit' TERM; echo first > new; touch ${began}; sleep 300 & wait`
+    const { run, order, recover, show } = standIn("codex", script)
+    await run(stoppingAt(began, order))
+    expect(show(await recover(), "new")).toBe("last")
+  })
+
   it("Hermes gets a long brief from a file, only the skills that it has, and gives its session and cost", async () => {
     const result = '{"completed":true,"session_id":"20270104_ab","estimated_cost_usd":0.5}'
     const script = `echo "$*" > args; cp "$(echo "$4" | sed 's/.*the file \\(.*\\)\\. It is long.*/\\1/')" brief; echo '${result}' > "$6"; echo Finished`

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { conclude, MAX_ERRORS_IN_A_ROW } from "../../domain/agents/conclusion.ts"
@@ -149,7 +150,10 @@ const runOnce = (request: AgentRequest): Effect.Effect<{ run: AgentRun; supersed
         mounts: confinement?.mounts,
       },
     )
-    const exited = yield* preset === null ? running : Effect.raceFirst(running, Deferred.await(hopeless))
+    // An interrupted race does not wait for its sides. The scope does, so the agent is gone before its work is captured.
+    const fiber = yield* Effect.forkScoped(running)
+    const exited = yield* Effect.raceFirst(Fiber.join(fiber), Deferred.await(hopeless))
+    yield* Fiber.interrupt(fiber)
     yield* Effect.forEach(launch.logins, ({ sync }) => Effect.ignore(sync))
     const heard = end()
     const said = launch.withResult(heard.transcript)
