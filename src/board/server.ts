@@ -1,3 +1,4 @@
+import { randomBytes, timingSafeEqual } from "node:crypto"
 import { createServer, type IncomingMessage, type Server } from "node:http"
 import type { AddressInfo } from "node:net"
 import * as Effect from "effect/Effect"
@@ -25,16 +26,21 @@ export interface Reply {
 
 export const notice = (status: number, body: string): Reply => ({ status, type: "text/plain", body })
 
+const isUnder = (root: string, url: string): boolean => {
+  const start = Buffer.from(url).subarray(0, root.length)
+  return start.length === root.length && timingSafeEqual(start, Buffer.from(root))
+}
+
 /** Another site can reach loopback through the reader's browser: by a name of its own, or by a request to ours. */
-const refusalOf = ({ headers, method, url }: IncomingMessage): Reply | undefined => {
+const refusalOf = ({ headers, method, url = "" }: IncomingMessage, root: string): Reply | undefined => {
   const { host = "", origin, "sec-fetch-site": site = "none" } = headers
   if (!OWN_HOST.test(host)) return notice(403, `The board answers only to ${LOOPBACK} and localhost.`)
-  const followsLink = url === "/" && headers["sec-fetch-dest"] === "document"
+  const followsLink = url === root && headers["sec-fetch-dest"] === "document"
   const foreign =
     (origin !== undefined && origin !== `http://${host}`) || (site !== "none" && site !== "same-origin" && !followsLink)
   if (foreign) return notice(403, "The board answers only to its own page.")
   if (method !== "GET" && method !== "HEAD") return notice(405, "The board is read-only.")
-  return url?.startsWith("/") ? undefined : notice(400, "The path must start with a slash.")
+  return isUnder(root, url) ? undefined : notice(403, "Open the address that `school board --serve` printed.")
 }
 
 const listen = (server: Server, port: number): Effect.Effect<number, Unavailable> =>
@@ -51,17 +57,21 @@ const listen = (server: Server, port: number): Effect.Effect<number, Unavailable
     server.listen(port, LOOPBACK, () => resume(Effect.succeed((server.address() as AddressInfo).port)))
   })
 
-/** Serves on loopback until the scope closes, and gives the address. Port 0 is any free one. */
+/**
+ * Serves on loopback until the scope closes, and gives the address. Port 0 is any free one. Agents and other accounts
+ * can reach loopback too, so everything lies under a path that cannot be guessed; `answer` sees the rest of it.
+ */
 export const serveOnLoopback = <R>(
   port: number,
   answer: (url: URL) => Effect.Effect<Reply, BadInput | Unavailable, R>,
 ): Effect.Effect<string, Unavailable, R | Scope.Scope> =>
   Effect.gen(function* () {
     const fork = yield* FiberSet.makeRuntime<R>()
+    const root = `/${randomBytes(16).toString("hex")}/`
     const reply = (request: IncomingMessage): Effect.Effect<Reply, never, R> => {
-      const refusal = refusalOf(request)
+      const refusal = refusalOf(request, root)
       if (refusal !== undefined) return Effect.succeed(refusal)
-      return Effect.suspend(() => answer(new URL(`http://${LOOPBACK}${request.url ?? ""}`))).pipe(
+      return Effect.suspend(() => answer(new URL(`http://${LOOPBACK}/${request.url?.slice(root.length) ?? ""}`))).pipe(
         Effect.catchAll(({ message }) => Effect.succeed(notice(503, message))),
         Effect.catchAllDefect((defect) =>
           Effect.as(Effect.logWarning(`The board failed: ${String(defect)}`), notice(500, "The board failed.")),
@@ -76,5 +86,5 @@ export const serveOnLoopback = <R>(
       ),
     )
     yield* Effect.addFinalizer(() => Effect.sync(() => server.close().closeAllConnections()))
-    return `http://${LOOPBACK}:${yield* listen(server, port)}/`
+    return `http://${LOOPBACK}:${yield* listen(server, port)}${root}`
   })

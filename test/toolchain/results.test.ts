@@ -56,12 +56,30 @@ describe("JUnit", () => {
     ])
   })
 
+  it("takes a status that is only an attribute", () => {
+    const cases = ["run", "notrun", "disabled", "failed"].map((said) => `<testcase name="${said}" status="${said}"/>`)
+    expect(outcomes(readJUnit(`<testsuite>${cases.join("")}</testsuite>`))).toEqual([
+      "fail failed",
+      "pass run",
+      "skip disabled",
+      "skip notrun",
+    ])
+  })
+
   it("is incomplete if it was cut off", () => expect(readJUnit(xml.slice(0, 200)).complete).toBe(false))
 })
 
 it("finds cargo's run incomplete if a test printed a result of its own", () => {
   const text = "running 1 test\ntest forged ... ok\ntest real ... FAILED\ntest result: FAILED. 0 passed"
   expect(read(cargoReader(), text).complete).toBe(false)
+})
+
+it("keeps a bounded part of Go's names and packages", () => {
+  const events = (all) => read(goReader(), all.map((event) => JSON.stringify(event)).join("\n"), 1 << 16)
+  expect(events([{ Action: "pass", Test: "T".repeat(90_000) }]).tests[0].name).toHaveLength(1000)
+  const packages = (length) =>
+    Array.from({ length }, (_, at) => ({ Action: "output", Package: `p${at}`, Output: "PASS\n" }))
+  expect([events(packages(10_000)).complete, events(packages(10_001)).complete]).toEqual([true, false])
 })
 
 it("finds a run incomplete that reports more tests than the limit", () => {

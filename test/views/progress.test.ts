@@ -6,6 +6,7 @@ import { afterEach, describe, expect, it, vi } from "vitest"
 import { logLines } from "../../src/cli/progress/lines.ts"
 import { renderCycle, writeJobSummary } from "../../src/cli/render/cycle.ts"
 import { fit, terminalOf, widthOf } from "../../src/cli/render/terminal.ts"
+import { Project } from "../../src/services/project.ts"
 import { scratch } from "../support/repo.ts"
 import { routeOf } from "../support/stories.ts"
 
@@ -91,12 +92,17 @@ describe("the end of a cycle", () => {
     const file = join(scratch(), "summary.md")
     const title = `<img src=x> | [a](b) @everyone ghp_${"a1".repeat(18)}`
     const more = [routeOf("unverified", { title }), routeOf("repaired", { url: "https://example.com/pull/412" })]
-    await Effect.runPromise(writeJobSummary(cycle([...routes, ...more], rest), { GITHUB_STEP_SUMMARY: file }))
+    await Effect.runPromise(
+      writeJobSummary(cycle([...routes, ...more], rest), { GITHUB_STEP_SUMMARY: file }).pipe(
+        Effect.provideService(Project, { remote: "upstream" } as never),
+      ),
+    )
     const summary = readFileSync(file, "utf8").replaceAll("&nbsp;", " ")
     for (const part of [
       "### Needs you",
       "? Gate: unavailable",
-      "school approve unverified",
+      "school retry unverified",
+      "git merge upstream/school/issue-accepted",
       "fell back",
       "(<https://example.com/pull/412>)",
       "budget is spent",

@@ -29,7 +29,7 @@ afterAll(() => server.stop())
 /** Not `fetch`, which would not send another Host. */
 const get = (path, options = {}) =>
   new Promise((resolve, reject) =>
-    request(server.url, { path, ...options }, async (response) =>
+    request(server.url, { path: new URL(server.url).pathname + path.slice(1), ...options }, async (response) =>
       resolve({ status: response.statusCode, body: Buffer.concat(await response.toArray()).toString() }),
     )
       .on("error", reject)
@@ -59,7 +59,7 @@ describe("school board", () => {
 
 describe("school board --serve", () => {
   it("gives the diff and the end of the log, redacted", async () => {
-    expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/)
+    expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/)
     expect((await get("/diff?bead=accepted&work=accepted-r1")).body).toContain(
       "-round(a)\n+roundHalfEven(a) // [redacted]",
     )
@@ -92,6 +92,11 @@ describe("school board --serve", () => {
     [{ method: "POST" }, 405],
     [{ headers: { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" } }, 200],
   ])("answers %j with %i", async (options, status) => expect((await get("/", options)).status).toBe(status))
+
+  it.each(["/", "/board", "/log?bead=accepted&work=accepted-r1", `/${"0".repeat(32)}/`])(
+    "refuses %s, which lacks the printed token",
+    async (path) => expect((await get("/", { path })).status).toBe(403),
+  )
 
   it("sends the board again only when it has changed", async () => {
     const { builtAt } = JSON.parse((await get("/board")).body)

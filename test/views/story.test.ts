@@ -18,7 +18,7 @@ describe("where a route stands", () => {
   it.each([
     ["accepted", "ready", "Accepted", "git merge school/issue-7"],
     ["moved", "needs_you", "Needs your review", "school approve 7"],
-    ["unverified", "needs_you", "Unverified", "school approve 7"],
+    ["unverified", "needs_you", "Unverified", "school retry 7"],
     ["split", "needs_you", "Judges disagree", 'school fix 7 "what to change"'],
     ["question", "needs_you", "Has a question", 'school fix 7 "your answer"'],
     ["login", "needs_you", "Needs a login", "school run"],

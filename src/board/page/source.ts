@@ -11,7 +11,7 @@ type Journal = ReadonlyArray<RouteEvent>
 const embedded = (id: string): string => document.getElementById(id)?.textContent ?? ""
 
 const ask = async (path: string, params: Record<string, string>): Promise<Response> => {
-  const response = await fetch(`/${path}?${new URLSearchParams(params).toString()}`)
+  const response = await fetch(`./${path}?${new URLSearchParams(params).toString()}`)
   if (!response.ok) throw new Error(await response.text())
   return response
 }

@@ -1,8 +1,9 @@
 import { appendFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { type CycleAccount, cycleHeadline } from "../../domain/story/cycle.ts"
 import { onDisk } from "../../layers/files.ts"
-import type { Env } from "../../services/project.ts"
+import { type Env, Project } from "../../services/project.ts"
 import { plain } from "./plain.ts"
 import { renderLanes } from "./routes.ts"
 import { type Terminal, terminalOf } from "./terminal.ts"
@@ -40,8 +41,9 @@ export const renderCycle = (result: CycleAccount, stream: NodeJS.WriteStream = p
 export const writeJobSummary = (result: CycleAccount, env: Env): Effect.Effect<void> => {
   const file = env["GITHUB_STEP_SUMMARY"]
   if (!file) return Effect.void
-  return Effect.promise(() => import("./job-summary.ts")).pipe(
-    Effect.flatMap(({ jobSummary }) => onDisk(() => appendFileSync(file, `${jobSummary(result)}\n`))),
-    Effect.catchAll(({ problem }) => Effect.logWarning(`The job summary was not written. ${problem}`)),
-  )
+  return Effect.gen(function* () {
+    const { jobSummary } = yield* Effect.promise(() => import("./job-summary.ts"))
+    const remote = Option.getOrNull(yield* Effect.serviceOption(Project))?.remote ?? null
+    yield* onDisk(() => appendFileSync(file, `${jobSummary(result, remote)}\n`))
+  }).pipe(Effect.catchAll(({ problem }) => Effect.logWarning(`The job summary was not written. ${problem}`)))
 }

@@ -12,9 +12,9 @@ const LONGEST = 340_000
 
 const text = (untrusted: string): string => inline(scrub(untrusted))
 
-const rowOf = (route: Route): ReadonlyArray<string> => {
+const rowOf = (route: Route, remote: string | null): ReadonlyArray<string> => {
   const { lane, label, why } = standingOf(route)
-  const [step] = lane === "working" ? [] : nextSteps(route, "origin")
+  const [step] = lane === "working" ? [] : nextSteps(route, remote)
   const url = webLink(route.pullRequest?.url)
   const next = url === null ? step && code(scrub(step.command)) : `[Pull request](<${url.replaceAll("|", "%7C")}>)`
   return [
@@ -33,7 +33,7 @@ const listOf = (title: string, issues: CycleAccount["waiting"]): ReadonlyArray<s
     ? []
     : [`### ${title}`, issues.map(({ id, reason }) => `- ${code(scrub(id))}: ${text(reason)}`).join("\n")]
 
-export const jobSummary = (result: CycleAccount): string =>
+export const jobSummary = (result: CycleAccount, remote: string | null): string =>
   fitted(
     [
       `## School cycle ${code(result.cycle)}`,
@@ -41,7 +41,10 @@ export const jobSummary = (result: CycleAccount): string =>
       ...(result.stopped === null ? [] : [`> [!WARNING]\n> Stopped early: ${text(result.stopped)}`]),
       ...byLane(result.routes).flatMap(({ lane, routes }) => [
         `### ${LANE_TITLES[lane]}`,
-        table(["Issue", "Why", "Evidence", "Cost", "Next"], routes.map(rowOf)),
+        table(
+          ["Issue", "Why", "Evidence", "Cost", "Next"],
+          routes.map((route) => rowOf(route, remote)),
+        ),
       ]),
       ...listOf("Refused", result.refused),
       ...listOf("Waiting", result.waiting),

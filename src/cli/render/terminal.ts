@@ -1,5 +1,6 @@
+import { createRequire } from "node:module"
 import measure from "fast-string-truncated-width"
-import { wrapAnsi } from "fast-wrap-ansi"
+import type * as Wrapping from "fast-wrap-ansi"
 import picocolors from "picocolors"
 import { SIGNS, type Tone } from "../../domain/story/words.ts"
 import { bounded } from "../../domain/text.ts"
@@ -33,6 +34,14 @@ export interface Terminal {
 }
 
 export const widthOf = (text: string): number => measure(text).width
+
+/** The library loads Unicode's segmentation rules as it is imported, and most text fits without it. */
+const wrapAnsi: typeof Wrapping.wrapAnsi = (text, columns, options) =>
+  widthOf(text) <= columns
+    ? options?.trim === false
+      ? text
+      : text.trim()
+    : (createRequire(import.meta.url)("fast-wrap-ansi") as typeof Wrapping).wrapAnsi(text, columns, options)
 
 const isSet = (name: string): boolean => (process.env[name] ?? "") !== ""
 
@@ -70,6 +79,7 @@ export const fit = (text: string, columns: number): string => {
       /\n.*/s,
       "",
     )
-  const cut = widthOf(text) <= columns ? text : `${firstRow()}…`
+  const head = (): string => (/^[ -~]*$/.test(text) ? text.slice(0, Math.max(columns - 1, 2)) : firstRow())
+  const cut = widthOf(text) <= columns ? text : `${head()}…`
   return cut + " ".repeat(Math.max(columns - widthOf(cut), 0))
 }

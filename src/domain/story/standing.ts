@@ -38,13 +38,20 @@ const BLOCKED_LABELS = {
   repair: "Repair failed",
 } as const
 
+/** It waits on a gate that was skipped or could not run. */
+export const isUnverified = (route: Route): boolean =>
+  route.hold?.type === "Blocked" && route.hold.on === "gate" && currentRound(route)?.gate?.project_gate !== "fail"
+
 const blocked = (route: Route): Standing => {
   const on = route.hold?.type === "Blocked" ? route.hold.on : null
   const round = currentRound(route)
   if (on === null) return { lane: "working", label: "Approved", why: "the next cycle goes on from here" }
-  const unverified = on === "gate" && round?.gate?.project_gate !== "fail"
   const question = on === "question" ? round?.outcome?.note : undefined
-  return { lane: "needs_you", label: unverified ? "Unverified" : BLOCKED_LABELS[on], why: question || reasonOf(route) }
+  return {
+    lane: "needs_you",
+    label: isUnverified(route) ? "Unverified" : BLOCKED_LABELS[on],
+    why: question || reasonOf(route),
+  }
 }
 
 const waiting = (route: Route): Standing => {

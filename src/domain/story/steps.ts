@@ -3,7 +3,7 @@ import { judgesPassed } from "../acceptance.ts"
 import { currentRound, type Route } from "../route/route.ts"
 import { routeId } from "../route/view.ts"
 import { oneLine } from "../text.ts"
-import { standingOf } from "./standing.ts"
+import { isUnverified, standingOf } from "./standing.ts"
 
 /** Something that a person can do next, as one line for a shell. */
 export interface Step {
@@ -52,10 +52,14 @@ export const nextSteps = (route: Route, remote: string | null, superseded = fals
     case "question":
       return [step("Answer", "fix", "your answer"), cancel]
     case "budget":
-      return [step("Raise the budget, then", "retry"), cancel]
-    case "gate":
-      if (round !== undefined && judgesPassed(round)) return [step("Waive the gate", "approve"), ...look, fix, reject]
-      return [fix, ...look, reject]
+      return [step("Grant its budget again", "retry"), cancel]
+    case "gate": {
+      const waive = round !== undefined && judgesPassed(round) ? [step("Waive the gate", "approve")] : []
+      // `status` shows the first step alone, so work that no test has seen must not lead with its approval.
+      if (isUnverified(route))
+        return [step("Mend the gate, then run it again", "retry"), ...look, ...waive, fix, reject]
+      return waive.length > 0 ? [...waive, ...look, fix, reject] : [fix, ...look, reject]
+    }
     case "disagreement":
     case "repair":
       return [fix, ...look, step("Try again", "retry"), reject]

@@ -27,6 +27,12 @@ export const planEnv = (plan: VerifyPlan, host: Host): Env => ({
   ...plan.settings.env,
 })
 
+/** The node_modules folders that a plan names by absolute path. The sandbox would hide them, and the runner with them. */
+export const namedPackages = ({ build, format, checks, commands, settings }: VerifyPlan): ReadonlyArray<string> =>
+  [...build, ...format, ...checks, ...commands, ...Object.values(settings.env)].flatMap(
+    (text) => text.match(/(?<=^|[\s"'=:])\/[^\s"'=:]*?\/node_modules(?=$|[\s"':/])/g) ?? [],
+  )
+
 /** Where setup has each tool keep its downloads. */
 export const homesIn = (
   kept: string,

@@ -8,7 +8,7 @@ import { onDisk } from "../files.ts"
 import { once } from "../once.ts"
 import { makeCache } from "./cache.ts"
 import { checkoutTree } from "./checkout-tree.ts"
-import { planEnv } from "./environment.ts"
+import { namedPackages, planEnv } from "./environment.ts"
 import { withGoCache } from "./go-cache.ts"
 import { hostOf } from "./host.ts"
 import { withPythonPath } from "./python-path.ts"
@@ -28,7 +28,7 @@ export const makePrepare: Effect.Effect<Context.Tag.Service<Toolchain>["prepare"
         const { network, services } = plan.settings
         const host = yield* onDisk(() => hostOf(project.env, plan.shell))
         const preparing = { tree: checkoutTree(workspace.path), host, cache: yield* openCache }
-        const confinement = { network, read: workspace.readPaths, write: [workspace.path] }
+        const confinement = { network, read: [...workspace.readPaths, ...namedPackages(plan)], write: [workspace.path] }
         const ready = yield* withSetup(
           { plan, cwd: workspace.path, env: planEnv(plan, host), confinement },
           preparing,

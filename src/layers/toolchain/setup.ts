@@ -3,14 +3,12 @@ import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { decodeLossy } from "../../domain/text.ts"
 import { type Recipe, recipeOf } from "../../domain/toolchain/setup/recipe.ts"
-import { isSettings, risksIn } from "../../domain/toolchain/setup/trust.ts"
 import type { Tree } from "../../domain/toolchain/tree.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Process } from "../../services/process.ts"
 import type { Project } from "../../services/project.ts"
-import { Repository } from "../../services/repository.ts"
+import type { Repository } from "../../services/repository.ts"
 import type { Sandbox } from "../../services/sandbox.ts"
 import type { SetupFailed } from "../../services/toolchain.ts"
 import { onDisk, writeWhole } from "../files.ts"
@@ -21,6 +19,7 @@ import { digest, type Host } from "./host.ts"
 import { install, partsOf, runSetup } from "./install.ts"
 import { cacheHint, finishTree, place } from "./place.ts"
 import type { Site } from "./shell.ts"
+import { trustedSettings } from "./trust.ts"
 
 export type SetupNeeds = Process | Project | Repository | Sandbox
 
@@ -38,24 +37,6 @@ const contentOf = (checkout: string, path: string): string | null =>
         .update(readFileSync(join(checkout, path)))
         .digest("hex")
 
-/** The project's settings for its package managers, or null if the caller's logins are not safe with this checkout. */
-const trustedSettings = (
-  base: string,
-  tree: Tree,
-  recipe: Recipe,
-): Effect.Effect<string | null, Unavailable, Repository> =>
-  Effect.gen(function* () {
-    const repository = yield* Repository
-    const written = new Map(recipe.written)
-    for (const path of [...recipe.inputs, ...written.keys()]) {
-      const risks = risksIn(path, () => written.get(path) ?? tree.text(path))
-      const before = risks.length === 0 ? null : yield* repository.readFile(base, path)
-      const accepted = new Set(before === null ? [] : risksIn(path, () => decodeLossy(before)))
-      if (!risks.every((risk) => accepted.has(risk))) return null
-    }
-    return recipe.inputs.filter(isSettings).map(tree.text).join("\n")
-  })
-
 /** The cache's entry for a recipe. Null if it guessed the inputs of a line, and that line failed on them. */
 const entryFor = (
   site: Site,
@@ -66,7 +47,7 @@ const entryFor = (
     const contents = yield* onDisk(() => recipe.inputs.map((path) => contentOf(site.cwd, path)))
     const wrongGuess = (entry: string): string => join(entry, "wrong-guess")
     const entry = yield* cache.entry(digest([recipe, contents, host.stamp, site.env, site.plan.shell]), (folder) =>
-      trustedSettings(site.plan.base, tree, recipe).pipe(
+      trustedSettings(site.plan, { tree, tools: host.tools }, recipe).pipe(
         Effect.flatMap((trusted) => install(site, recipe, folder, { trusted, scratch: cache.scratch })),
         Effect.zipRight(onDisk(() => finishTree(partsOf(folder).tree, recipe))),
         Effect.catchIf(

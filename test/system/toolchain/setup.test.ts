@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
+import { scratch, writeFiles } from "../../support/repo.ts"
 import { privateProject, setupContract, TOKEN } from "../../support/setup-contract.ts"
 import { manifest, outcomes, toolchainProject } from "../../support/toolchain.ts"
 
@@ -39,6 +40,14 @@ it.each([
   })
   const login = `printf '%s\\n' registry=${registry.url} ${registry.url.slice("http:".length)}:_authToken=${TOKEN} > ~/.npmrc`
   expect((await shell(`${login}; ${manager} ${add} two && cat package.json`)).output).toContain(`"two"`)
+})
+
+it("shows the node_modules that a command names by absolute path, read-only, and nothing beside it", async () => {
+  const folder = scratch()
+  const script = `cd ${folder}; ls; touch node_modules/new 2>/dev/null || echo read-only`
+  writeFiles(folder, { "node_modules/runner/run.sh": script, "private.txt": "" })
+  const verify = { commands: [`sh ${folder}/node_modules/runner/run.sh`] }
+  expect((await toolchainProject({ a: "" }, { sandbox, verify }).test()).output).toBe("node_modules\nread-only\n")
 })
 
 describe("services", () => {

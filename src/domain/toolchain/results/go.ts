@@ -1,7 +1,9 @@
 import { parsedTable, stringsOf } from "../tree.ts"
-import { brokenFile, extended, type LineReader, tally } from "./result.ts"
+import { brokenFile, detached, extended, type LineReader, tally } from "./result.ts"
 
 const MOST_RUNNING = 10_000
+const MOST_PACKAGES = 10_000
+const LONGEST_NAME = 1000
 /** A package's output has this, unless its tests exit early or one panics. */
 const LAST_WORD = /^(?:PASS|FAIL)\n$|\[(?:build|setup) failed\]|no test files|\tcoverage: /
 
@@ -14,14 +16,16 @@ export const goReader = (): LineReader => {
   const finished = new Set<string>()
   let compiler = ""
   let complete = true
+  const overflowed = (): boolean => Math.max(failing.size, finished.size) > MOST_PACKAGES
   return {
     wants: (text) => text.includes('"Action":"'),
     read: (line) => {
-      if (!line.startsWith("{")) return
+      if (!line.startsWith("{") || overflowed()) return
       const event = parsedTable(() => JSON.parse(line))
-      const [action, owner = "", test, output = ""] = ["Action", "Package", "Test", "Output"].map(
-        (key) => stringsOf(event[key])[0],
+      const [action, owner = "", test] = ["Action", "Package", "Test"].map(
+        (key) => stringsOf(event[key]).map((text) => detached(text.slice(0, LONGEST_NAME)))[0],
       )
+      const [output = ""] = stringsOf(event["Output"])
       const key = `${owner} ${test ?? ""}`
       if (test === undefined && LAST_WORD.test(output)) finished.add(owner)
       if (action === "build-output") compiler = extended(compiler, output.trimEnd())
@@ -46,7 +50,7 @@ export const goReader = (): LineReader => {
       if (action === "fail" && !failing.has(owner)) found.add(brokenFile(owner, compiler + message))
       if (action !== "skip" && !finished.has(owner)) complete = false
     },
-    finish: () => found.results(complete && running.size === 0),
+    finish: () => found.results(complete && running.size === 0 && !overflowed()),
   }
 }
 

@@ -10,8 +10,13 @@ export const MANAGER_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.
 const DEPENDENCIES = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"]
 const SCRIPT_STAND_IN = "#!/usr/bin/env node\n"
 
-export const specifiersOf = (manifest: Table): ReadonlyArray<string> =>
-  [...DEPENDENCIES, "overrides", "resolutions"].flatMap((key) => stringsOf(Object.values(tableAt(manifest, key))))
+/** Overrides may be nested. */
+export const specifiersOf = (manifest: Table): ReadonlyArray<string> => {
+  const found = [...DEPENDENCIES, "overrides", "resolutions"].map((key): unknown => tableAt(manifest, key))
+  found.push(tableAt(manifest, "pnpm", "overrides"))
+  for (const table of found) for (const inner of Object.values(tableAt(table))) found.push(inner)
+  return stringsOf(found)
+}
 
 /** A manifest that does not parse is passed on as it is, for the package manager to explain. */
 const withoutScripts = (tree: Tree, folder: string): readonly [string, string] => {

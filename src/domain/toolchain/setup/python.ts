@@ -48,6 +48,12 @@ const linesOf = (tree: Tree, folder: string, words: ReadonlyArray<string>): Read
   })
 }
 
+/** The files of the project that these requirements name: constraints, archives, and folders of either. */
+export const filesNamedBy = (tree: Tree, requirements: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const named = new Set(requirements.map((line) => joinPath(/^(?:-c|-f|--find-links)[ =](.+)/.exec(line)?.[1] ?? line)))
+  return tree.paths().filter((path) => named.has(path) || named.has(folderOf(path) || "/"))
+}
+
 /** Every `pip install` of a setup becomes one, into a virtual environment that also sees the host's packages. */
 export const pipInstaller: Installer = (commands, { tree, tools }) => {
   const lines = commands.flatMap(({ folder, command }) =>
@@ -62,16 +68,14 @@ export const pipInstaller: Installer = (commands, { tree, tools }) => {
   const needed = [...new Set(lines)]
   if (needed.every((line) => /^(?:pip|setuptools|wheel)$/.test(line) || (line === "pytest" && tools.has(line))))
     return []
-  const local = needed
-    .flatMap((line) => /^(?:-c|-f|--find-links)[ =](.+)/.exec(line)?.[1] ?? line)
-    .map((path) => joinPath(path))
-  const pip = `${KEPT}/venv/bin/python -m pip install --disable-pip-version-check --retries 1 -r ${REQUIREMENTS}`
+  // A plain `python -m` would take a module of that name from among the inputs.
+  const pip = `${KEPT}/venv/bin/pip install --disable-pip-version-check --retries 1 -r ${REQUIREMENTS}`
   return [
     {
-      inputs: tree.paths().filter((path) => local.includes(path) || local.includes(folderOf(path) || "/")),
+      inputs: filesNamedBy(tree, needed),
       written: [[REQUIREMENTS, needed.join("\n")]],
       fetch: [
-        `python3 -m venv --system-site-packages ${KEPT}/venv`,
+        `python3 -I -m venv --system-site-packages ${KEPT}/venv`,
         // Building a source package runs its code, so that is left to the second pass.
         `${pip} --only-binary=:all: || true`,
       ],
