@@ -3,7 +3,7 @@ import * as ParseResult from "effect/ParseResult"
 import * as S from "effect/Schema"
 import * as AST from "effect/SchemaAST"
 import { closest, distance } from "fastest-levenshtein"
-import { parse } from "yaml"
+import { parse, YAMLError } from "yaml"
 import { switchOf } from "./switch.ts"
 import { bounded } from "./text.ts"
 
@@ -99,6 +99,13 @@ const describe = (error: ParseResult.ParseError): string => {
   return [...problems].map(([lead, wanted]) => `${lead} ${wanted.join(" or ")}`).join("; ")
 }
 
+/** The parser's message, with the line that it points to. */
+const inOneLine = (error: unknown, text: string): string => {
+  const [said = ""] = (error instanceof Error ? error.message : String(error)).split("\n", 1)
+  const line = error instanceof YAMLError ? text.split("\n")[(error.linePos?.[0].line ?? 0) - 1]?.trim() : undefined
+  return line ? `${said} ${JSON.stringify(bounded(line, 80))}` : said.replace(/:$/, "")
+}
+
 /** No-break spaces come from pasting, and tabs from editors; YAML takes neither as indentation. */
 const withPlainIndents = (text: string): string =>
   text.replaceAll("\u00a0", " ").replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "  "))
@@ -110,6 +117,5 @@ export const readTyped = <A, I>(text: string, schema: S.Schema<A, I>, reading: R
       const value: unknown = parse(withPlainIndents(text), { schema: "failsafe", merge: true, logLevel: "error" })
       return fit(isBlank(value) ? {} : value, AST.encodedBoundAST(schema.ast), "", reading)
     },
-    catch: (error) =>
-      (error instanceof Error ? error.message : String(error)).split("\n", 1).join("").replace(/:$/, ""),
+    catch: (error) => inOneLine(error, text),
   }).pipe(Either.flatMap((value) => Either.mapLeft(S.decodeUnknownEither(schema, { errors: "all" })(value), describe)))

@@ -85,11 +85,17 @@ export const survey = (
       conflicts: conflicting.has(id),
     }))
     const [idle, tasks] = Arr.partition(all, (task) => needsAttention(task, observation))
+    const named = (only ?? []).flatMap((id) => {
+      const state = tasks.some((task) => task.id === id) ? undefined : latest.get(id)?.state
+      return state === "accepted" || state === "blocked" || state === "closed" || state === "failed"
+        ? [{ id, reason: `its route is ${state}; \`school explain\` says what can follow` }]
+        : []
+    })
     const staying = open.filter(({ opened }) => !merged.has(opened.issue))
     return {
       tasks: inOrder(tasks, observation),
       refused,
-      waiting: [...blocked, ...idle.flatMap((task) => whyWaiting(task, observation))],
+      waiting: [...blocked, ...idle.flatMap((task) => whyWaiting(task, observation)), ...named],
       room: fresh.length === 0 ? Infinity : yield* (yield* Publisher).room(staying),
       outages: knownOutage(
         staying.filter(({ opened }) => !decisions.has(opened.issue)),

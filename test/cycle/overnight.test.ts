@@ -159,6 +159,14 @@ describe("order and limits", () => {
     expect([school.view("a").state, school.view("b").state]).toEqual(["closed", "accepted"])
   })
 
+  test("a named issue that needs nothing is told why", async () => {
+    const school = memorySchool(["1"])
+    await school.cycle()
+    expect((await school.cycle({ issues: ["1"] })).waiting).toEqual([
+      { id: "1", reason: expect.stringContaining("its route is accepted") },
+    ])
+  })
+
   test("a worker for one issue sees how its dependency stands", async () => {
     const school = memorySchool([{ id: "b", dependsOn: ["a"] }, "a"])
     expect((await school.cycle({ issues: ["b"] })).waiting[0].reason).toContain("not in the default branch yet")

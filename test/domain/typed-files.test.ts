@@ -73,6 +73,7 @@ test.each([
   ["verify: [a]", '"verify" is ["a"], but must be keys with values'],
   ["repairs: 1\nRepairs: 2", "given twice"],
   ["verify:\n  commands: [a\nrepairs: 1", "line 3"],
+  ["```yaml\nrepairs: 1\n```", "```yaml"],
   ["agents: [mine]", "needs a command"],
   ["judges: { coo: { base_url: 'http://localhost' } }", "no model"],
   ["x".repeat(300_000), "over 256 kB"],

@@ -37,9 +37,8 @@ export type Step =
   | { readonly do: "record"; readonly event: NewEvent }
   | { readonly do: "learn" | "present" | "rest" }
 
-/** Whether the step runs an agent, a test or a judge. */
-export const isWork = (step: Step): boolean =>
-  step.do === "dispatch" || step.do === "recover" || step.do === "verify" || step.do === "review"
+/** Whether the step runs an agent, a test or a judge. An offer may: someone may have pushed to the branch. */
+export const isWork = (step: Step): boolean => ["dispatch", "recover", "verify", "review", "offer"].includes(step.do)
 
 export const isPaid = (step: Step): boolean => step.do === "dispatch" || step.do === "review"
 
