@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
 import { needsAttention, needsWork, type Task } from "../domain/agenda.ts"
 import type { Route } from "../domain/route/route.ts"
@@ -53,7 +54,9 @@ export const attend = (shift: Shift, task: Task): Effect.Effect<Route | undefine
     const { withDiscussion = Effect.succeed } = yield* Tracker
     const issue = working && task.issue !== undefined ? yield* withDiscussion(task.issue) : undefined
     const take = issue === undefined ? settle(claim) : work({ shift, claim, issue })
-    const route = yield* Effect.raceFirst(drive(claim, begun.route, shift.cycle, take), claim.lost)
+    // An interrupted race does not wait for its sides. The scope does, so work is saved while the claim still holds.
+    const driving = yield* Effect.forkScoped(drive(claim, begun.route, shift.cycle, take))
+    const route = yield* Effect.raceFirst(Fiber.join(driving), claim.lost)
     if (working) shift.rested(route)
     yield* (yield* Progress).emit({ type: "RouteRested", route })
     return route

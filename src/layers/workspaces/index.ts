@@ -1,10 +1,11 @@
 import { lstatSync } from "node:fs"
 import { dirname, join } from "node:path"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
-import type * as Scope from "effect/Scope"
+import * as Scope from "effect/Scope"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import type { Process } from "../../services/process.ts"
@@ -45,7 +46,8 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
   Effect.gen(function* () {
     const git = yield* Git
     const project = yield* Project
-    const here = Effect.provide(yield* Effect.context<Needs>())
+    // A workspace belongs to its caller's scope, not to one that this layer was built in.
+    const here = Effect.provide(Context.omit(Scope.Scope)(yield* Effect.context<Needs>()))
     const privateGit = yield* once(here(makePrivateGit))
     const pool = yield* once(onDisk(() => join(cacheDir(project), "workspaces")))
     const tags = yield* once(git.run(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags/"]))
