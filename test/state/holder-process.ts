@@ -5,7 +5,7 @@ import { runnerOn } from "./runner.ts"
 
 const { issue, config } = JSON.parse(process.argv[2])
 
-await Effect.gen(function* () {
+const hold = Effect.gen(function* () {
   const { lease, journal } = yield* runnerOn(stateOf({ dir: process.cwd(), env: process.env }, config))
   const claim = yield* lease.claim(issue)
   const [opening, ...rest] = routeBatches(issue, { end: "in_flight" })
@@ -14,5 +14,6 @@ await Effect.gen(function* () {
   for (const events of rest) yield* journal.append(claim, issue, events)
   console.log("holding")
   yield* Effect.ignore(claim.lost)
-  console.log("lost")
-}).pipe(Effect.scoped, Effect.runPromise)
+})
+
+await Effect.runPromise(Effect.scoped(hold))

@@ -21,6 +21,16 @@ const leaseFromAfar = (remote, offMs, lease_ms) => {
   remote.git("update-ref", LEASE, remote.git("commit-tree", "-m", message, "HEAD^{tree}"))
 }
 
+/** A claim whose lease another machine has since taken. */
+const lostUnawares = Effect.gen(function* () {
+  const repo = makeRepo()
+  const remote = addRemote(repo)
+  const { lease, journal } = yield* runnerOn(stateOf(repo, SHARED))
+  const claim = yield* lease.claim("7")
+  leaseFromAfar(remote, 0, MINUTE)
+  return { repo, remote, journal, claim }
+})
+
 describe("a lease in one clone", () => {
   it(
     "is held against other processes, which see its appends, and is lost at once by a SIGKILL",
@@ -114,11 +124,7 @@ describe("a lease on a remote", () => {
   it(
     "stops the push of a holder that has not yet heard of its loss",
     scenario(function* () {
-      const repo = makeRepo()
-      const remote = addRemote(repo)
-      const { lease, journal } = yield* runnerOn(stateOf(repo, SHARED))
-      const claim = yield* lease.claim("7")
-      leaseFromAfar(remote, 0, MINUTE)
+      const { repo, remote, journal, claim } = yield* lostUnawares
       const before = remote.git("for-each-ref")
       const moves = [{ branch: "school/issue-7", from: null, to: repo.git("rev-parse", "HEAD") }]
       expect(yield* refusal(journal.publish(claim, "7", routeBatches("7")[0], moves))).toBe("LeaseLost")
@@ -130,11 +136,7 @@ describe("a lease on a remote", () => {
   it(
     "is asked about before the first append after the machine has slept",
     scenario(function* () {
-      const repo = makeRepo()
-      const remote = addRemote(repo)
-      const { lease, journal } = yield* runnerOn(stateOf(repo, SHARED))
-      const claim = yield* lease.claim("7")
-      leaseFromAfar(remote, 0, MINUTE)
+      const { journal, claim } = yield* lostUnawares
       vi.setSystemTime(Date.now() + HOUR)
       yield* Effect.addFinalizer(() => Effect.sync(() => vi.useRealTimers()))
       expect(yield* refusal(journal.append(claim, "7", routeBatches("7")[0]))).toBe("LeaseLost")

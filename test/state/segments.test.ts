@@ -26,7 +26,9 @@ it("keeps every whole line of a journal that is cut anywhere and followed by any
 it("folds the same history from segments in any order, and from copies", () => {
   const shuffled = fc.shuffledSubarray([...segments, ...segments], { minLength: segments.length * 2 })
   fc.assert(
-    fc.property(shuffled, (order) => void expect(historyOf(order)).toEqual(historyOf(segments))),
+    fc.property(shuffled, (order) => {
+      expect(historyOf(order)).toEqual(historyOf(segments))
+    }),
     SEEDED,
   )
 })
