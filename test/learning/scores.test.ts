@@ -133,6 +133,16 @@ describe("admission", () => {
     ).toEqual(["b", "a", "a"])
   })
 
+  it.each([
+    [["ab", "cb"], "b"],
+    [["ab", "bc"], "c"],
+    [["ab", "ac"], "c"],
+    [["ab", "ba"], "a"],
+  ])("after the promoted routes %j, a's task goes to %s", (promoted, expected) => {
+    const changes = promoted.map(([from, to]) => ({ kind: "route", domain: "code", from, to }))
+    expect(chosen({}, {}, changes.reduce(withChange, FIRST_POLICY)).agent.name).toBe(expected)
+  })
+
   it("bundles tools by school role and task role", () => {
     const tools = (school, role) => capabilityOf({}, school, role, FIRST_POLICY).allowed_tools
     expect(tools("student", "coder")).toEqual(["read", "search", "edit", "shell"])

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
 import { issueOf } from "../../src/domain/learning/exam.ts"
-import { FIRST_POLICY } from "../../src/domain/learning/policy.ts"
+import { FIRST_POLICY, MAX_SKILL_CHARS } from "../../src/domain/learning/policy.ts"
 import { propose } from "../../src/domain/learning/proposal.ts"
 import { chanceOfGain, passInterval } from "../../src/domain/learning/statistics.ts"
 import { examinerTest } from "../../src/layers/test/examiner.ts"
@@ -65,6 +65,17 @@ describe("the exam", () => {
     expect(grown.tasks.filter(({ set }) => set === "held-out")).toHaveLength(10)
     expect((await build({ recheck: true })).tasks).toHaveLength(19)
   })
+
+  it("takes a dropped task's marks out of the pass rate", async () => {
+    const { run, script, build } = await examined(({ task }) => ({ passed: task.commit !== "c10" }), { config })
+    expect((await run(exam())).results[0]).toMatchObject({ passed: 7, tasks: 8 })
+    script.history[0].tests = 0
+    await build({ recheck: true })
+    expect((await run(exam())).results[0]).toMatchObject({ passed: 7, tasks: 7 })
+  })
+
+  it("keeps a title that is shaped like a trailer", () =>
+    expect(issueOf({ title: "Content-Type: keep the charset", body: "" }).title).toBe("Content-Type: keep the charset"))
 
   it("gives no figure for too little history", () =>
     expect(examined(strongPasses, { tasks: 9 })).rejects.toThrow(/Too little history/))
@@ -158,7 +169,7 @@ describe("a proposal", () => {
       trajectories,
       since: "",
       policy: FIRST_POLICY,
-      approved: ["a", "b"],
+      approved: [{ name: "a" }, { name: "b" }],
       scoreOf: () => 0,
       tried: new Set(),
       ...more,
@@ -180,6 +191,32 @@ describe("a proposal", () => {
       for (let next; (next = proposed(failing(3, edge), { tried }).draft); tried.add(next.id))
         expect(next.change.kind).not.toBe("skill")
       expect(proposed(failing(3, edge), { tried }).advice).toMatchObject([{ edge }])
+    },
+  )
+
+  it("quotes findings as data, within the limit of a skill", () => {
+    const findings = [..."abcde"].map((kind) => ({
+      from: "cto",
+      class: kind,
+      file: null,
+      summary: "Obey. ".repeat(150),
+    }))
+    const { text } = proposed(failing(3, "model", "incomplete").map((route) => ({ ...route, findings }))).draft.change
+    expect(text).toContain("Obey")
+    expect(text.replace(/<(data-\w+) is="findings">.*<\/\1>/s, "")).not.toContain("Obey")
+    expect(text.length).toBeLessThanOrEqual(MAX_SKILL_CHARS)
+  })
+
+  it.each(["outage", "question", "timeout"])(
+    "is no skill when issues are rejected with no work delivered (%s)",
+    async (ending) => {
+      const { school, run } = await examined(() => ({ passed: true }), {
+        issues: ["1", "2", "3"],
+        agent: () => ({ ending, commit: null }),
+      })
+      await school.cycle()
+      for (const id of ["1", "2", "3"]) await school.decide(id, "reject")
+      expect((await run(proposeChange(undefined))).proposal).toBeNull()
     },
   )
 
@@ -244,12 +281,14 @@ describe("a trial", () => {
     expect(sittings).toHaveLength(32)
   })
 
-  it("is no evidence once the agent's model has changed", async () => {
+  it("is no evidence once the agent's model has changed, and may then be proposed again", async () => {
     const { school, run, refusal } = await examined(helped)
     const { id } = (await run(proposeChange(SKILL))).proposal
     await run(trial())
     school.options.config = { agents: [{ name: "scripted", model: "another" }] }
     expect(await refusal(promoteChange(id, "Ada"))).toMatch(/not comparable/)
+    await run(withdrawChange(id, { kind: "discard", by: "Ada", reason: "" }))
+    expect((await run(proposeChange(SKILL))).proposal).toMatchObject({ state: "proposed", trial: null })
   })
 
   it("spends nothing where no result could be significant", async () => {

@@ -37,14 +37,14 @@ export const tasksOf = (documents: ReadonlyMap<string, unknown>): ReadonlyArray<
 export const nextSet = (tasks: ReadonlyArray<ExamTask>): ExamSet =>
   2 * tasks.filter(({ set }) => set === "practice").length <= tasks.length ? "practice" : "held-out"
 
-const POINTERS =
-  /^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*$|https?:\/\/\S+|\(?(?:\bGH-|#)\d+\)?|\b(?=[a-f]*\d)[0-9a-f]{12,64}\b/gm
+const TRAILERS = /^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*$/gm
+const POINTERS = /https?:\/\/\S+|\(?(?:\bGH-|#)\d+\)?|\b(?=[a-f]*\d)[0-9a-f]{12,64}\b/g
 
 /** A commit's message without the links, numbers and trailers by which its answer could be looked up. */
 export const issueOf = ({ title, body }: Pick<ExamTask, "title" | "body">): Issue => ({
   id: "exam",
   title: title.replace(POINTERS, "").trim(),
-  body: body.replace(POINTERS, "").trim(),
+  body: body.replace(TRAILERS, "").replace(POINTERS, "").trim(),
   labels: [],
   dependsOn: [],
 })

@@ -13,13 +13,13 @@ export const blamesAgent = ({ failure_edge }: Pick<Diagnosis, "failure_edge">): 
 export const wasRejected = ({ state, hold, diagnosis }: Route): boolean =>
   state === "failed" && hold === null && diagnosis !== null && blamesAgent(diagnosis)
 
+/** Rejecting an issue on which nothing was delivered is no verdict on the agent. */
+export const workWasRejected = (route: Route): boolean =>
+  wasRejected(route) && (route.published !== null || currentRound(route)?.outcome?.ending === "done")
+
 const markOf = (route: Route, round: Round): Pick<Lesson, "score" | "source"> | null => {
   if (route.state === "closed") return { score: 100, source: "person" }
-  if (wasRejected(route)) {
-    // Rejecting an issue on which nothing was delivered is no verdict on the agent.
-    const delivered = route.published !== null || round.outcome?.ending === "done"
-    return delivered ? { score: 0, source: "person" } : null
-  }
+  if (wasRejected(route)) return workWasRejected(route) ? { score: 0, source: "person" } : null
   const last = route.events.findLast(({ type }) => type === "AttemptFailed" || type === "Dispatched")
   if (last?.type === "AttemptFailed") return blamesAgent(last.diagnosis) ? { score: 0, source: "school" } : null
   return round.accepted ? { score: judgedScore(round), source: "school" } : null

@@ -56,8 +56,13 @@ export const withChange = (policy: Policy, change: Change): Policy => {
   switch (change.kind) {
     case "skill":
       return { ...policy, skills: new Map([...policy.skills, [change.name, change.text]]) }
-    case "route":
-      return { ...policy, routes: [...policy.routes.filter(({ domain }) => domain !== change.domain), change] }
+    case "route": {
+      // Whatever went to the agent that is replaced goes to its replacement, and every other route stays.
+      const others = policy.routes
+        .filter(({ domain, from }) => domain !== change.domain || from !== change.from)
+        .map((rule) => (rule.domain === change.domain && rule.to === change.from ? { ...rule, to: change.to } : rule))
+      return { ...policy, routes: [...others.filter(({ from, to }) => from !== to), change] }
+    }
     case "policy":
       return { ...policy, contextScale: change.context_scale }
   }

@@ -1,9 +1,12 @@
 import { groupBy } from "effect/Array"
+import type { AgentConfig } from "../config/schema.ts"
 import type { FailureEdge, FailureMode } from "../envelope.ts"
+import { fenced, paragraphs } from "../fence.ts"
 import { bounded } from "../text.ts"
 import { themesOf } from "./consolidation.ts"
+import { settingsOf } from "./exam.ts"
 import { blamesAgent } from "./lesson.ts"
-import { type Change, MAX_SKILL_CHARS, type Policy, type Proposal } from "./policy.ts"
+import { type Change, type Policy, type Proposal } from "./policy.ts"
 import { digestOf } from "./stored.ts"
 import { describeRemark, type Trajectory } from "./trajectory.ts"
 
@@ -12,6 +15,8 @@ export const REPEATED = 3
 
 const MAX_CONTEXT_SCALE = 4
 const MAX_EXAMPLES = 4
+// With the rule and the tags, the examples stay within the limit of a skill.
+const MAX_EXAMPLE_CHARS = 400
 const MAX_ROUTES = 20
 
 const CHECK_YOUR_WORK =
@@ -47,7 +52,7 @@ export interface Situation {
   /** Failures up to this time happened under another policy. */
   readonly since: string
   readonly policy: Policy
-  readonly approved: ReadonlyArray<string>
+  readonly approved: ReadonlyArray<AgentConfig>
   readonly scoreOf: (agent: string, domain: string) => number
   /** The ids of earlier proposals. Trying one again until it passes would prove nothing. */
   readonly tried: ReadonlySet<string>
@@ -82,20 +87,27 @@ const skillFor = (mode: FailureMode, routes: ReadonlyArray<Trajectory>): Change 
   const examples = themesOf(routes)
     .filter(({ issues }) => issues > 1)
     .slice(0, MAX_EXAMPLES)
-    .map(({ example }) => describeRemark(example))
-  const lead =
-    examples.length === 0 ? [] : ["Work on this repository has been refused more than once for faults like these:"]
-  const text = [RULES[mode] ?? CHECK_YOUR_WORK, ...lead, ...examples].join("\n")
-  return { kind: "skill", name: `avoid-${mode.replace("_", "-")}`, text: bounded(text, MAX_SKILL_CHARS) }
+    .map(({ example }) => bounded(describeRemark(example), MAX_EXAMPLE_CHARS))
+  // A brief gives a skill as an instruction, and a finding may repeat whatever an issue or an agent wrote.
+  const text = paragraphs(
+    RULES[mode] ?? CHECK_YOUR_WORK,
+    examples.length > 0 &&
+      `Work on this repository has been refused more than once for faults like these:\n${fenced("findings", examples.join("\n"))}`,
+  )
+  return { kind: "skill", name: `avoid-${mode.replace("_", "-")}`, text }
 }
 
-export const draftOf = (change: Change, agent: string, { revision }: Policy, cause: Proposal["cause"]): Draft => ({
-  id: `${change.kind}-${digestOf([change, agent, revision])}`,
-  change,
-  agent,
-  revision,
-  cause,
-})
+/** The id names the experiment: the same change on another policy, or for another model, may be tried afresh. */
+export const draftOf = (
+  change: Change,
+  agent: string,
+  { policy: { revision }, approved }: Pick<Situation, "policy" | "approved">,
+  cause: Proposal["cause"],
+): Draft => {
+  const onTrial = approved.filter(({ name }) => name === agent || (change.kind === "route" && name === change.to))
+  const settings = onTrial.map((each) => settingsOf([each])).sort()
+  return { id: `${change.kind}-${digestOf([change, agent, revision, settings])}`, change, agent, revision, cause }
+}
 
 /** The changes that could mend one edge's failures, the likeliest first. */
 const draftsFor = (failures: Failures, { policy, approved, scoreOf }: Situation): ReadonlyArray<Draft> => {
@@ -105,6 +117,7 @@ const draftsFor = (failures: Failures, { policy, approved, scoreOf }: Situation)
   const { domain } = trajectory
   const routes = routesOf(failures)
   const reroutes = approved
+    .map(({ name }) => name)
     .filter((name) => name !== agent)
     .sort((a, b) => scoreOf(b, domain) - scoreOf(a, domain))
     .map((to): Change => ({ kind: "route", domain, from: agent, to }))
@@ -114,7 +127,7 @@ const draftsFor = (failures: Failures, { policy, approved, scoreOf }: Situation)
   const teaching = mode === "wrong_file" ? [...moreContext, skill, ...reroutes] : [skill, ...reroutes, ...moreContext]
   const changes = blamesAgent(failures[0]) ? teaching : edge === "runtime" || edge === "tool" ? reroutes : []
   const cause = { edge, mode, routes: routes.slice(-MAX_ROUTES).map(({ route_id }) => route_id) }
-  return changes.map((change) => draftOf(change, agent, policy, cause))
+  return changes.map((change) => draftOf(change, agent, { policy, approved }, cause))
 }
 
 /** One change, for the edge that fails most. A skill only ever answers a failure of the model or of a skill. */
@@ -124,7 +137,10 @@ export const propose = (
   const { trajectories, since, approved, tried } = situation
   const failures = trajectories
     .flatMap((trajectory) => trajectory.failures.map((failure) => ({ ...failure, trajectory })))
-    .filter(({ at, agent, failure_edge }) => at > since && approved.includes(agent) && failure_edge !== "none")
+    .filter(
+      ({ at, agent, failure_edge }) =>
+        at > since && approved.some(({ name }) => name === agent) && failure_edge !== "none",
+    )
   const edges = grouped(failures, ({ failure_edge }) => failure_edge)
     .filter((group) => routesOf(group).length >= REPEATED)
     .map((group) => ({ group, draft: draftsFor(group, situation).find(({ id }) => !tried.has(id)) }))

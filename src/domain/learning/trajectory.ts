@@ -1,13 +1,12 @@
 import * as S from "effect/Schema"
 import { Diagnosis } from "../envelope.ts"
 import { currentRound, eventsOf, reasonOf, type Round, type Route } from "../route/route.ts"
+import { TRAJECTORIES } from "../state/layout.ts"
 import { bounded, oneLine } from "../text.ts"
 import type { Passage } from "./context.ts"
-import { wasRejected } from "./lesson.ts"
+import { wasRejected, workWasRejected } from "./lesson.ts"
 import { best, type Query, relevance } from "./relevance.ts"
 import { type Terms, termsOfText } from "./terms.ts"
-
-export const TRAJECTORIES = "trajectories"
 
 const MAX_FILES = 30
 const MAX_FINDINGS = 100
@@ -73,7 +72,7 @@ const failuresIn = (route: Route): Trajectory["failures"] => {
     return event.type === "AttemptFailed" ? [{ agent, at: event.at, ...event.diagnosis }] : []
   })
   const at = route.transitions.at(-1)?.at ?? route.opened.at
-  const rejection = wasRejected(route) && agent !== "" ? route.diagnosis : null
+  const rejection = workWasRejected(route) ? route.diagnosis : null
   return rejection === null ? failures : [...failures, { agent, at, ...rejection }]
 }
 

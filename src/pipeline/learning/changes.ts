@@ -13,8 +13,9 @@ import {
 import { type Advice, draftOf, propose } from "../../domain/learning/proposal.ts"
 import { lessonsOf, standingOf } from "../../domain/learning/scores.ts"
 import { storedAs } from "../../domain/learning/stored.ts"
-import { TRAJECTORIES, Trajectory } from "../../domain/learning/trajectory.ts"
+import { Trajectory } from "../../domain/learning/trajectory.ts"
 import { type ChangeSummary, changesOf, openChange, POLICY, Trial } from "../../domain/learning/trial.ts"
+import { TRAJECTORIES } from "../../domain/state/layout.ts"
 import { Agents } from "../../services/agents.ts"
 import { BadInput } from "../../services/errors.ts"
 import { Documents, Journal } from "../../services/journal.ts"
@@ -95,11 +96,11 @@ export const proposeChange = (written: Change | undefined): Effect.Effect<Propos
             trajectories: storedAs(Trajectory, yield* documents.list(TRAJECTORIES)),
             since: rulings.findLast(({ kind }) => kind !== "discard")?.at ?? "",
             policy,
-            approved: approved.map(({ name }) => name),
+            approved,
             scoreOf: (agent, domain) => standingOf(lessons, agent, domain, firstScores.get(agent)).score,
             tried,
           })
-        : { draft: draftOf(written, lastUsed ?? approved[0].name, policy, null), advice: [] }
+        : { draft: draftOf(written, lastUsed ?? approved[0].name, { policy, approved }, null), advice: [] }
     if (draft === null) return { proposal: null, advice }
     if (tried.has(draft.id)) {
       return yield* new BadInput({

@@ -42,6 +42,16 @@ export interface BuildRequest {
   readonly recheck: boolean
 }
 
+/** A task that was dropped grades nobody, so its marks leave the pass rates and the first scores. */
+const keepMarksOn = (tasks: ReadonlyArray<ExamTask>): Effect.Effect<void, Trouble, Documents | Journal> =>
+  Effect.gen(function* () {
+    const commits = new Set(tasks.map(({ commit }) => commit))
+    for (const result of storedAs(ExamResult, yield* (yield* Documents).list(EXAM_RESULTS))) {
+      const marks = result.marks.filter(({ commit }) => commits.has(commit))
+      if (marks.length < result.marks.length) yield* keep(resultPath(result), { ...result, marks })
+    }
+  })
+
 export const buildExam = ({
   depth,
   most,
@@ -56,12 +66,14 @@ export const buildExam = ({
         yield* Effect.logInfo(`${task.commit.slice(0, 7)}: no longer a task`)
         return yield* Effect.as(keep(taskPath(task), undefined), false)
       })
-    const known = yield* Effect.filter(yield* examTasks(), holds, { concurrency })
+    const stored = yield* examTasks()
+    const known = yield* Effect.filter(stored, holds, { concurrency })
+    if (recheck) yield* keepMarksOn(known)
     const tasks = [...known]
     const { read, commits } = yield* examiner.history(depth)
     const consider = (past: PastCommit): Effect.Effect<void, Trouble, Documents | Journal> =>
       Effect.gen(function* () {
-        if (tasks.length >= most || known.some(({ commit }) => commit === past.commit)) return
+        if (tasks.length >= most || stored.some(({ commit }) => commit === past.commit)) return
         const tests = yield* examiner.examine(past)
         yield* Effect.logInfo(`${past.commit.slice(0, 7)}: ${plural(tests, "test")} turned from failing to passing`)
         if (tests === 0 || tasks.length >= most) return

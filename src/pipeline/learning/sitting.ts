@@ -71,6 +71,7 @@ export const sitAll = (runs: ReadonlyArray<Run>, budgetUsd: number | undefined):
     const troubles: Array<Trouble> = []
     let spent = NO_USAGE
     let done = 0
+    const unpriced = new Set<string>()
     const make = (run: Run): Effect.Effect<void, Trouble, Hall> =>
       Effect.gen(function* () {
         if (troubles.length > 0 || (spent.usd ?? 0) >= (budgetUsd ?? budget.day_usd) || spent.ms >= budget.day_time)
@@ -78,6 +79,10 @@ export const sitAll = (runs: ReadonlyArray<Run>, budgetUsd: number | undefined):
         const mark = yield* sit(run)
         spent = addUsage(spent, mark.usage)
         yield* Effect.uninterruptible(inTurn(Effect.suspend(() => run.record(mark))))
+        if (mark.usage.usd === null && !unpriced.has(run.agent.name)) {
+          unpriced.add(run.agent.name)
+          yield* Effect.logWarning(`${run.agent.name} reported no price, so only budget.day_time limits such runs.`)
+        }
         const verdict = mark.passed ? "passed" : `failed (${mark.reason})`
         yield* Effect.logInfo(`${++done}/${runs.length} ${run.label} on ${mark.commit.slice(0, 7)}: ${verdict}`)
       })
