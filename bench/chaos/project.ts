@@ -41,6 +41,7 @@ export const makeProject = (issues, config = {}) => {
       judges: { cto: judge, coo: { ...judge } },
       verify: { setup: [], commands: ["sh run-tests.sh"] },
       sandbox_paths: { write: [folder] },
+      entire: { enabled: false },
       ...config,
     }),
     ...Object.assign({}, ...ids.map(issueFile)),
