@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import { type BadInput, Unavailable } from "../../services/errors.ts"
 import { Documents, Journal } from "../../services/journal.ts"
 import { Lease } from "../../services/lease.ts"
@@ -19,8 +20,10 @@ export const alone = <A, R>(work: Effect.Effect<A, Trouble, R>): Effect.Effect<A
   Effect.gen(function* () {
     const { lost } = yield* Effect.catchTag((yield* Lease).claim(LEASE), "ClaimHeld", () => busy)
     yield* (yield* Journal).sync
+    // An interrupted race does not wait for its sides. The scope waits for the work before it gives up the claim.
+    const working = yield* Effect.forkScoped(work)
     return yield* Effect.raceFirst(
-      work,
+      Fiber.join(working),
       Effect.mapError(lost, () => busy),
     )
   }).pipe(Effect.scoped)
