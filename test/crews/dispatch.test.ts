@@ -96,6 +96,22 @@ describe.concurrent("a crew", () => {
     expect(project.orca.worktrees()).toEqual([])
   })
 
+  it.each([
+    ["ends when asked", "trap 'echo last > last.txt; exit' TERM"],
+    ["must be killed", "trap 'echo last > last.txt' TERM"],
+  ])("that %s is gone before its capture, though Orca will neither stop nor remove it", async (_, trap) => {
+    const lingers = `for _ in $(seq 1000); do sleep 0.2; done`
+    const project = crewProject({
+      firstMate: false,
+      direct: `${trap}; echo $$ > "$HOME/agent"; ${says("blocked: no key")}; ${lingers}`,
+      limits: { grace: "200ms" },
+    })
+    for (const fault of ["refuse-stop", "refuse-rm"]) project.orca.set(fault)
+    expect(await run(project)).toMatchObject({ state: "accepted" })
+    expect(project.git("show", `${project.captures()[0]}:last.txt`)).toBe("last")
+    expect(() => process.kill(Number(readFileSync(join(project.home, "agent"), "utf8")), 0)).toThrow("ESRCH")
+  })
+
   it("cannot put its own login in the record by printing it", async () => {
     const project = crewProject({ firstMate: false, direct: 'cat "$HOME/.codex/auth.json" >&2; exit 9' })
     writeFiles(project.home, { ".codex/auth.json": '{"kept":{"access":"q7Zr4mK2pX9vB3nL8wT5yH6d"}}' })

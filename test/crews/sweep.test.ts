@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, vi } from "vitest"
 import { crewProject, REPORTS, says } from "../support/crews.ts"
@@ -54,13 +54,18 @@ describe.concurrent("after our death", { timeout: 300_000 }, () => {
     expect([project.orca.worktrees(), await project.sweep()]).toEqual([[], []])
   })
 
-  it("a missing sidecar keeps the record and warns", async () => {
+  it("a missing sidecar keeps the record and warns, and no second crew starts until the first is overdue", async () => {
     const project = await midway()
+    const pending = join(project.dir, ".git/school/pending/journal")
+    await until(() => readdirSync(pending).some((name) => readFileSync(join(pending, name)).includes('"Started"')))
     await project.end("SIGKILL")
     rmSync(join(project.dir, ".git/school/crews"), { recursive: true })
     project.release()
     expect(await project.sweep()).toMatchObject([{ result: "kept", detail: expect.stringContaining("no sidecar") }])
     expect((await project.school(["run"])).stderr).toContain("no sidecar")
+    expect([project.state("crew_runs.json")[0].status, project.spawns()]).toEqual(["running", 1])
+    project.reconfigure({ crew: { timeout: "1ms", start_timeout: "1ms" } }, SOLVES)
+    expect((await project.json("run")).results).toMatchObject([{ state: "accepted", attempt: 1 }])
     expect(project.state("crew_runs.json")[0]).toMatchObject({ worktree_present: true })
   })
 

@@ -9,7 +9,7 @@ import * as TestClock from "effect/TestClock"
 import * as TestContext from "effect/TestContext"
 import { describe, expect, it } from "vitest"
 import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
-import { berthInMeta } from "../../src/domain/crews/crew.ts"
+import { berthInMeta, withoutOrcaIds } from "../../src/domain/crews/crew.ts"
 import { keepVigil } from "../../src/domain/crews/vigil.ts"
 import { feedStatus, NO_STATUS } from "../../src/domain/status-grammar.ts"
 import { watchCrew } from "../../src/layers/crews/watch.ts"
@@ -147,3 +147,9 @@ describe("a meta file", () => {
     fc.assert(fc.property(fc.nat(META.length), fc.string({ unit: "binary" }), holds), SEEDED)
   })
 })
+
+it.each([
+  ["refused: id:1b3e-3f14::/srv/work trees/fm-1 (selector_not_found).", "refused: id:[Orca id] (selector_not_found)."],
+  ["no term_9f-2 in 1b3e::~/orca/fm-1. Try again.", "no [Orca id] in [Orca id]. Try again."],
+  ["std::fs failed", "std::fs failed"],
+])("a refusal is recorded without Orca's ids: %s", (said, kept) => expect(withoutOrcaIds(said)).toBe(kept))

@@ -34,7 +34,7 @@ else if (command === "enable") {
     local: flag,
   })
   if (values.profile && positionals.length > 0) refuse("pass profile either positionally or with --profile, not both")
-  const profile = values.profile ?? positionals[0] ?? refuse("no profile specified")
+  const profile = values.profile ?? positionals[0] ?? (values.configure ? "general" : refuse("no profile specified"))
   if (values.configure)
     write(".entire", "settings.local.json", { review_profiles: { [profile]: values["set-agents"] } })
   else {

@@ -1,5 +1,5 @@
 // Stands in for the `orca` CLI and its app, over real git worktrees. It refuses what the real one refuses.
-// Files in its folder change it: `down`, `refuse-rm`, `deaf` (typed lines never run).
+// Files in its folder change it: `down`, `refuse-rm`, `refuse-stop`, `deaf` (typed lines never run).
 const { execFileSync, spawn } = require("node:child_process")
 const { randomUUID } = require("node:crypto")
 const fs = require("node:fs")
@@ -128,7 +128,13 @@ const COMMANDS = {
     },
   ],
   "terminal close": ["terminal", ({ terminal }) => ({ close: hangUp(terminalOf(terminal)) ?? { handle: terminal } })],
-  "terminal stop": ["worktree", ({ worktree }) => ({ stopped: stopAll(select("worktree", worktree)) })],
+  "terminal stop": [
+    "worktree",
+    ({ worktree }) =>
+      has("refuse-stop")
+        ? refuse("invalid_argument", "Unknown command")
+        : { stopped: stopAll(select("worktree", worktree)) },
+  ],
 }
 
 const command = args[0] === "status" ? "status" : args.slice(0, 2).join(" ")

@@ -5,6 +5,10 @@ import { Deliverable, type Delivery, Dispatch } from "../dispatch.ts"
 export const Worktree = S.Struct({ id: S.NonEmptyString, path: S.NonEmptyString })
 export type Worktree = typeof Worktree.Type
 
+/** Orca and FirstMate quote worktree ids and terminal handles when they refuse. An id runs to the end of its sentence. */
+export const withoutOrcaIds = (text: string): string =>
+  text.replace(/\b[\w-]{1,64}::[/~].*?(?=["']|\. | \(|\.?$)|\bterm_[\w-]+/gm, "[Orca id]")
+
 /** Where a crew works. */
 export interface Berth {
   readonly worktree: Worktree

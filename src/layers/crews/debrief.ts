@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import { conclude } from "../../domain/agents/conclusion.ts"
 import type { Preset } from "../../domain/agents/preset.ts"
 import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
-import type { Crew } from "../../domain/crews/crew.ts"
+import { type Crew, withoutOrcaIds } from "../../domain/crews/crew.ts"
 import { LAUNCHER } from "../../domain/crews/launcher.ts"
 import { type Limits, MAX_STATUS_BYTES, type Verdict } from "../../domain/crews/vigil.ts"
 import { type Outcome, runFile } from "../../domain/dispatch.ts"
@@ -47,7 +47,7 @@ const hear = (folder: string, preset: Preset | null): Heard => {
 const ruling = (cause: Cause, limits: Limits): Pick<Outcome, "ending" | "note"> | null => {
   switch (cause.kind) {
     case "unspawned":
-      return { ending: "spawn_failure", note: cause.why }
+      return { ending: "spawn_failure", note: withoutOrcaIds(cause.why) }
     case "never_started":
       return {
         ending: "spawn_failure",

@@ -1,13 +1,15 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import type { Crew, CrewResult } from "../../domain/crews/crew.ts"
 import { captureRef, type Order, type RuntimeIds } from "../../domain/dispatch.ts"
 import { NO_USAGE } from "../../domain/evidence.ts"
+import { currentRound } from "../../domain/route/route.ts"
 import { type FirstMate, Orca } from "../../services/crews.ts"
 import { Unavailable } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
-import type { Journal } from "../../services/journal.ts"
+import { Journal } from "../../services/journal.ts"
 import type { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
@@ -16,6 +18,7 @@ import { Workspaces } from "../../services/workspaces.ts"
 import { type Ended, storedEnded } from "../dispatchers/ended.ts"
 import { formatChanged } from "../dispatchers/format.ts"
 import { setUp } from "../dispatchers/setup.ts"
+import { asUnavailable } from "../state/store.ts"
 import { type Cause, debrief } from "./debrief.ts"
 import { retire } from "./retire.ts"
 import { newSidecar, type Sidecar, takeSidecar } from "./sidecars.ts"
@@ -114,13 +117,32 @@ const awaitSidecar = ({ dispatch, issue }: Order): Effect.Effect<Sidecar | null,
     Effect.retry({ schedule: WHILE_HELD, while: ({ service }) => service === "crew" }),
   )
 
+/** A crew that another runner started may still be at work, and that runner adopts it. Until it is overdue, we wait. */
+const leaveIfInFlight = ({ issue }: Order): Step<void> =>
+  Effect.gen(function* () {
+    const route = yield* Effect.mapError((yield* Journal).latest(issue.id), asUnavailable)
+    const round = route && currentRound(route)
+    if (round?.runtime.orca_worktree_id === undefined) return
+    const { start_timeout, timeout } = (yield* Project).config.crew
+    const overdue = Date.parse(round.startedAt) + start_timeout + timeout
+    if ((yield* Clock.currentTimeMillis) >= overdue) return
+    yield* new Unavailable({
+      service: "crew",
+      problem: "Its crew may still be at work on another runner.",
+      fix: `That runner's next cycle adopts it; after ${new Date(overdue).toISOString()} any runner starts a new round.`,
+    })
+  })
+
 export const recoverCrew = (order: Order, mode: "adopt" | "stop"): Step<CrewResult> =>
   Effect.gen(function* () {
     const sidecar = yield* awaitSidecar(order)
     const stored = yield* storedEnded(order)
     if (sidecar === null) {
       if (stored !== null) return yield* resultOf(order, stored, true)
-      if (mode === "adopt") yield* Effect.logWarning(`${order.issue.id}: ${NO_SIDECAR}`)
+      if (mode === "adopt") {
+        yield* Effect.logWarning(`${order.issue.id}: ${NO_SIDECAR}`)
+        yield* leaveIfInFlight(order)
+      }
       return yield* resultOf(order, { ...NOTHING, ending: "interrupted", note: NO_SIDECAR }, mode === "stop")
     }
     if (stored !== null) return yield* finish(order, sidecar, stored)

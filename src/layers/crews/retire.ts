@@ -11,6 +11,7 @@ import { Workspaces } from "../../services/workspaces.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
 import type { Sidecar } from "./sidecars.ts"
+import { stopAgent } from "./stop.ts"
 import { lookout } from "./watch.ts"
 
 const capture = (crew: Crew, { path }: Worktree): Effect.Effect<void, Unavailable, Workspaces> =>
@@ -33,10 +34,11 @@ export const retire = (sidecar: Sidecar): Effect.Effect<string | null, Unavailab
     const orca = yield* Orca
     const crew = sidecar.crew()
     const name = worktreeNameOf(crew.dispatch)
-    const worktree = crew.worktree ?? (yield* orca.find(name))
+    const worktree = crew.worktree ?? (yield* Effect.tapError(orca.find(name), () => stopAgent(crew)))
     if (worktree !== null) {
-      // With Orca down, the files are still there to capture.
+      // Orca goes first, since it also ends the agent's children. With Orca down, the files are still there to capture.
       yield* Effect.ignore(orca.stop(worktree))
+      yield* stopAgent(crew)
       yield* capture(crew, worktree)
       yield* sidecar.save({ worktree, captured: true })
       const branch = yield* orca.remove(worktree)

@@ -19,6 +19,9 @@ import { entireProgram, findReviewer } from "./program.ts"
 
 type Needs = Process | Project | Sandbox
 
+/** What `--configure` makes when it is given no name. */
+const ENTIRES_OWN_PROFILE = "general"
+
 const review = (checkout: Workspace, base: string): Effect.Effect<string, Unavailable, Needs> =>
   Effect.gen(function* () {
     const [project, sandbox, program] = [yield* Project, yield* Sandbox, yield* entireProgram]
@@ -55,7 +58,8 @@ const review = (checkout: Workspace, base: string): Effect.Effect<string, Unavai
       })
     // A fresh checkout has neither the reviewer's hooks nor a profile that names it.
     yield* entire("agent", "add", name)
-    yield* entire("review", "--profile", profile, "--configure", "--set-agents", name, "--local")
+    const named = profile === ENTIRES_OWN_PROFILE ? [] : ["--profile", profile]
+    yield* entire("review", ...named, "--configure", "--set-agents", name, "--local")
     return yield* entire("review", "--profile", profile, "--base", base)
   }).pipe(Effect.scoped)
 
