@@ -168,7 +168,7 @@ jobs:
         with:
           path: |
             ~/.cache/school/*/setup
-            .git/school/runs/*.json
+            .git/school/gate
           key: school-${{ runner.os }}-${{ github.sha }}
           restore-keys: school-${{ runner.os }}-
       - name: "Preflight: Nix and verifyShell"

@@ -83,7 +83,7 @@ export const restoreCaches: Step = {
   if: "github.event_name != 'pull_request_review'",
   uses: "actions/cache@v4",
   with: {
-    path: script("~/.cache/school/*/setup", ".git/school/runs/*.json"),
+    path: script("~/.cache/school/*/setup", ".git/school/gate"),
     key: `school-${expression("runner.os")}-${expression("github.sha")}`,
     "restore-keys": `school-${expression("runner.os")}-`,
   },

@@ -51,7 +51,7 @@ export const RunCacheLive: Layer.Layer<RunCache, never, Git | Project> = Layer.e
   RunCache,
   Effect.gen(function* () {
     const git = yield* Git
-    const folder = join((yield* Project).storeDir, "runs")
+    const folder = join((yield* Project).storeDir, "gate")
     const turns = new Map<string, { readonly lock: Effect.Semaphore; users: number }>()
     let written = 0
 

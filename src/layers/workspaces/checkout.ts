@@ -43,7 +43,7 @@ export const holdsWork = (slot: string, checkout: Checkout | null): boolean => {
   if (checkout === null) return false
   const { tree } = partsOf(slot)
   const { changed, gone, added } = driftFrom(locator(tree), checkout.survey)
-  return [...changed, ...gone, ...added].some((path) => path !== ".git") || existsSync(join(tree, ".git", "logs"))
+  return changed.length + gone.length + added.length > 0 || existsSync(join(tree, ".git", "logs"))
 }
 
 const attributesIn = (at: Locate, { files, folders }: Survey, path: Raw = ""): ReadonlyArray<string> => {

@@ -39,7 +39,9 @@ type Mark = readonly [inode: number, changed: number]
 const matches = (stats: Stats, inode: number, changed: number): boolean =>
   stats.ino === inode && stats.ctimeMs === changed
 
-export const namesIn = (at: Locate, folder: Raw): ReadonlyArray<Raw> => readdirSync(at(folder), "latin1")
+/** The checkout's own `.git` is no part of it. */
+export const namesIn = (at: Locate, folder: Raw): ReadonlyArray<Raw> =>
+  readdirSync(at(folder), "latin1").filter((name) => folder !== "" || name !== ".git")
 
 /** git replaces a file that it updates, so a folder that has not changed since `earlier` is not read again. */
 export const survey = (at: Locate, earlier: Survey | undefined, path: Raw = ""): Survey => {

@@ -136,10 +136,12 @@ export const dispatchRound = (job: Job, route: Route): Dispatched =>
     const admitted: ReadonlyArray<NewEvent> = kept === null ? [{ type: "Admitted", ...admission }] : []
     yield* record(claim, bead, [...admitted, { type: "Dispatched", dispatch, context: context.notes }])
     // A crew outlives us, so its record must too.
-    if (name !== "local") yield* (yield* Journal).checkpoint(claim)
+    const outliveUs = name === "local" ? Effect.void : (yield* Journal).checkpoint(claim)
+    yield* outliveUs
     const services = yield* Effect.context<Journal | Progress>()
     const delivery = (yield* dispatchers.get(name)).dispatch(order, (runtime) =>
       record(claim, bead, [{ type: "Started", work: dispatch.id, runtime }]).pipe(
+        Effect.zipRight(outliveUs),
         Effect.ignore,
         Effect.provide(services),
       ),
