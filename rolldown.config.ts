@@ -2,10 +2,22 @@ import { defineConfig } from "rolldown"
 import manifest from "./package.json" with { type: "json" }
 
 // What every command loads is bundled, which starts several times faster. The rest is loaded on first use.
-const bundled = new Set(["effect", "commander", "yaml", "picomatch", "minisearch", "picocolors", "@exodus/bytes"])
-for (const small of ["fastest-levenshtein", "parse-duration", "which", "shell-quote", "smol-toml", "stemmer"])
-  bundled.add(small)
-for (const small of ["fast-string-truncated-width", "fast-wrap-ansi", "pure-rand", "tap-parser"]) bundled.add(small)
+const bundled = new Set([
+  "@exodus/bytes",
+  "commander",
+  "effect",
+  "fast-string-truncated-width",
+  "fastest-levenshtein",
+  "parse-duration",
+  "picocolors",
+  "picomatch",
+  "pure-rand",
+  "shell-quote",
+  "smol-toml",
+  "tap-parser",
+  "which",
+  "yaml",
+])
 const external = Object.keys(manifest.dependencies).filter((name) => !bundled.has(name))
 
 export default defineConfig([
