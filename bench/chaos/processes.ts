@@ -49,7 +49,7 @@ const inspect = (remote, ids, appended) => {
   const edits = remote.git("log", "--numstat", "--format=", "school-state", "--", "data/journal").split("\n")
   return {
     duplicates: ids.filter(
-      (id) => moves(id) > 1 || publications.filter(({ branch }) => branch === `school/issue-${id}`).length > 1,
+      (id) => moves(id) !== 1 || publications.filter(({ branch }) => branch === `school/issue-${id}`).length > 1,
     ).length,
     checkpoints: tips.length,
     // A push that a later one undid, a line that left a journal, or an append that a killed runner's clone never sent.

@@ -120,6 +120,21 @@ describe("the state branch", () => {
     }),
   )
 
+  it.each([
+    ["deleted", ["-d", "refs/heads/school-state"]],
+    ["forced back", ["refs/heads/school-state", "school-state~"]],
+  ])("is restored if the remote's is %s during a cycle", (_, change) =>
+    scenario(function* () {
+      const repo = makeRepo()
+      const remote = addRemote(repo)
+      const runner = yield* runnerOn(stateOf(repo, SHARED))
+      for (const issue of ["7", "8"]) yield* record(runner, issue)
+      remote.git("update-ref", ...change)
+      yield* runner.journal.sync
+      expect(pathsOf(remote, "envelopes")).toHaveLength(2)
+    })(),
+  )
+
   it(
     "is not moved under its checkout, and nothing is lost meanwhile",
     scenario(function* (warnings) {

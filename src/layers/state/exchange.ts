@@ -9,6 +9,7 @@ import { onDisk } from "../files.ts"
 import { changesFor } from "./changes.ts"
 import { type CloneLease, makeCloneLeases } from "./clone-lease.ts"
 import { branchRef, CHECKPOINT_MESSAGE, type Fenced } from "./keeper.ts"
+import { adopt } from "./mirror.ts"
 import { leaseDraft, leaseRef, LEASES, SEEN_LEASES, seenLease } from "./remote-lease.ts"
 import { backOff, type Push, type Remote } from "./remote.ts"
 import { STATE_REF, type Store } from "./store.ts"
@@ -40,7 +41,7 @@ export interface Shipment {
 /** The traffic with the remote's state branch, one call at a time. */
 export interface Exchange {
   /** Fetches the state and the leases. */
-  readonly refresh: Effect.Effect<void, Unavailable>
+  readonly refresh: Effect.Effect<void, BadInput | Unavailable>
   /** Pushes pending state on top of whatever other runners have pushed. */
   readonly ship: (shipment: Shipment) => Fenced<void>
 }
@@ -67,7 +68,16 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
   const { plumbing, trackingRef } = store
   const oneAtATime = takingTurns(store)
   let crowded = false
-  const refresh = remote.fetch([`+${STATE_REF}*:${trackingRef}*`, `+${LEASES}*:${SEEN_LEASES}*`], true)
+
+  /** Whether another runner has pushed since we last looked. */
+  const refresh = Effect.gen(function* () {
+    const before = yield* plumbing.resolve(trackingRef)
+    yield* remote.fetch([`+${STATE_REF}*:${trackingRef}*`, `+${LEASES}*:${SEEN_LEASES}*`], true)
+    const moved = (yield* plumbing.resolve(trackingRef)) !== before
+    if (moved && before !== null) yield* adopt(store, before)
+    return moved
+  })
+  const catchUp = Effect.tap(refresh, (moved) => void (crowded = moved))
 
   const captureMoves = Effect.fnUntraced(function* (segments: ReadonlyArray<Segment>) {
     const moves: Array<Push> = []
@@ -128,13 +138,6 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
     return moves.filter((move) => !refused.includes(move))
   })
 
-  /** Whether another runner has pushed since we last looked. */
-  const catchUp = Effect.gen(function* () {
-    const before = yield* plumbing.resolve(trackingRef)
-    yield* refresh
-    return (crowded = (yield* plumbing.resolve(trackingRef)) !== before)
-  })
-
   const ship = Effect.fnUntraced(function* (shipment: Shipment) {
     const { tenure, segment } = shipment
     let { moves = [] } = shipment
@@ -160,5 +163,5 @@ export const makeExchange = (store: Store, remote: Remote): Exchange => {
     }
   })
 
-  return { refresh: oneAtATime(refresh), ship: (shipment) => oneAtATime(ship(shipment)) }
+  return { refresh: oneAtATime(Effect.asVoid(refresh)), ship: (shipment) => oneAtATime(ship(shipment)) }
 }

@@ -45,12 +45,19 @@ export const fetchWork = Effect.fnUntraced(function* (store: Store, remote: Remo
   yield* mirrorMove(store, route, { branch: published.branch, from: null, to })
 })
 
-/** Makes pending again what the local branch holds and the remote's lacks, as when a remote is first configured. */
-const adopt = Effect.fnUntraced(function* (store: Store, local: string, shared: string) {
-  const [ours, theirs] = [yield* store.open(local), yield* store.open(shared)]
-  const differing = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM", "--relative=data/"]
+/**
+ * Makes pending again what a commit holds and the state now lacks: when a remote is first configured, or after its
+ * branch was deleted or forced back.
+ */
+export const adopt = Effect.fnUntraced(function* (store: Store, commit: string) {
+  const [ours, theirs] = [yield* store.open(commit), yield* store.snapshot]
+  if (theirs.commit !== null && (yield* store.plumbing.isAncestor(commit, theirs.commit))) return
+  const listing =
+    theirs.commit === null
+      ? ["ls-tree", "-r", "-z", "--name-only", `${commit}:data`]
+      : ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", `${theirs.commit}:data`, `${commit}:data`]
   const token = store.holders.newToken()
-  for (const path of (yield* store.git.run([...differing, shared, local])).split("\0")) {
+  for (const path of (yield* store.git.run(listing)).split("\0")) {
     const text = (yield* ours.text(path)) ?? ""
     const { segments } = parseSegments(path.startsWith(`${JOURNALS}/`) ? text : "")
     const issue = segments[0]?.issue
@@ -68,7 +75,7 @@ export const mirrorState = Effect.fnUntraced(function* (store: Store) {
   const { plumbing } = store
   const [from, to] = [yield* plumbing.resolve(STATE_REF), yield* plumbing.resolve(store.trackingRef)]
   if (to === null || from === to) return
-  if (from !== null && !(yield* plumbing.isAncestor(from, to))) yield* adopt(store, from, to)
+  if (from !== null) yield* adopt(store, from)
   const free = from === null ? Effect.void : refuseCheckedOut(plumbing, STATE_BRANCH)
   yield* Effect.catchAll(Effect.andThen(free, plumbing.move([{ ref: STATE_REF, from, to }])), warnOf)
 })

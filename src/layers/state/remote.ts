@@ -35,7 +35,7 @@ export interface Push {
 export interface Refusal {
   /** The refs that were not where they had to be. */
   readonly stale: ReadonlyArray<string>
-  /** The remote heard the push and said no. */
+  /** The remote said no to what the push holds, and not merely to its moment. */
   readonly declined: boolean
   readonly error: Unavailable
 }
@@ -91,7 +91,9 @@ export const makeRemote = ({ plumbing, git, project }: Store, remote: string): R
       const exited = yield* Effect.uninterruptible(git.exec(args, options))
       if (exited.code === 0) return null
       const stale = exited.stdout.toString().match(/(?<=^!\t[^:]*:)\S+(?=\t.*\(stale info\))/gm) ?? []
-      return { stale, declined: exited.stdout.includes("[remote rejected]"), error: failure("push to", exited) }
+      const said = exited.stdout.toString() + exited.stderr.toString()
+      const declined = said.includes("[remote rejected]") && !/cannot lock ref|transaction failed/.test(said)
+      return { stale, declined, error: failure("push to", exited) }
     }),
     list: (pattern) =>
       Effect.flatMap(git.exec([...GIVE_UP_WHEN_STALLED, "ls-remote", "--", remote, pattern], options), (exited) =>

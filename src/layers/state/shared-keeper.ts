@@ -11,7 +11,7 @@ import { fetchWork, mirrorState } from "./mirror.ts"
 import * as Leases from "./remote-lease.ts"
 import { backOff, type Remote } from "./remote.ts"
 import { sharedFence } from "./shared-fence.ts"
-import type { Store } from "./store.ts"
+import { asUnavailable, type Store } from "./store.ts"
 
 /** How a claim treats a lease that is held: it takes it, watches one that is in doubt, or leaves it. */
 type Manner = "force" | "watch" | "leave"
@@ -110,7 +110,7 @@ export const makeSharedKeeper = (store: Store, remote: Remote): Keeper => {
   })
 
   return {
-    refresh: exchange.refresh,
+    refresh: Effect.mapError(exchange.refresh, asUnavailable),
     flush,
     sync: Effect.gen(function* () {
       yield* exchange.refresh
