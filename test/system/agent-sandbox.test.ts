@@ -144,3 +144,10 @@ it("a writable path that does not exist yet keeps what is written there", async 
   await custom(makeRepo(), sh(line), { sandbox_paths: { write: [folder, file] } })
   expect([join(folder, "count"), file].map((path) => readFileSync(path, "utf8"))).toEqual(["run\n", "run\n"])
 })
+
+it("a writable folder stays writable when the command's script is in it", async () => {
+  const folder = scratch()
+  writeFiles(folder, { "agent.sh": `echo run >> ${folder}/count\n` })
+  await custom(makeRepo(), ["sh", join(folder, "agent.sh")], { sandbox_paths: { write: [folder] } })
+  expect(readFileSync(join(folder, "count"), "utf8")).toBe("run\n")
+})

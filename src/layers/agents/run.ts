@@ -21,6 +21,7 @@ import { Project } from "../../services/project.ts"
 import { Sandbox } from "../../services/sandbox.ts"
 import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
+import { isMadeWritable } from "../sandbox/view.ts"
 import { scratchFolder } from "../scratch.ts"
 import { readUntrusted } from "../untrusted-files.ts"
 import { agentEnv } from "./environment.ts"
@@ -142,7 +143,7 @@ const runOnce = (request: AgentRequest): Effect.Effect<{ run: AgentRun; supersed
         network: true,
         read: [
           ...(request.access === "read" ? own : []),
-          ...located.read,
+          ...located.read.filter((path) => !isMadeWritable(project, path)),
           ...launch.read,
           ...(confinement?.read ?? []),
         ],

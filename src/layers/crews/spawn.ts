@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { agentNamed, commandOf, presetOf } from "../../domain/agents/presets.ts"
+import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
 import { quoted } from "../../domain/toolchain/shell.ts"
 import { renderBrief } from "../../domain/brief.ts"
 import { type Berth, type Crew, worktreeNameOf } from "../../domain/crews/crew.ts"
@@ -16,7 +16,7 @@ import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
 import { Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { heldByCli } from "../agents/home.ts"
-import { locate } from "../agents/program.ts"
+import { locateAgent } from "../agents/program.ts"
 import { missingProgram } from "../agents/run.ts"
 import { cacheDir } from "../cache-dir.ts"
 import { agentVariables, exchangeIn } from "../dispatchers/exchange.ts"
@@ -62,7 +62,7 @@ const writeLauncher = (order: Order, { folder, files }: Crew, brief: string): Sp
     const project = yield* Project
     const agent = agentNamed(order.dispatch.agent, project.config.agents)
     const preset = presetOf(agent)
-    const located = yield* onDisk(() => locate(commandOf(agent), folder, project))
+    const located = yield* onDisk(() => locateAgent(agent, folder, project))
     if (typeof located === "string") return yield* new CrewUnavailableError(missingProgram(agent, located))
     const script = join(folder, LAUNCHER.script)
     yield* onDisk(() => {
@@ -81,7 +81,7 @@ const writeLauncher = (order: Order, { folder, files }: Crew, brief: string): Sp
         script,
         launcherScript({
           folder,
-          argv: [...located.argv, ...(args ?? agent.args)],
+          argv: [...located.argv, ...(args ?? [])],
           variables: { ...preset?.defaults, ...agentVariables(order, files) },
           briefPath: files.briefPath,
           start: order.dispatch.start,

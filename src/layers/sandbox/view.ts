@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from "no
 import { homedir, tmpdir } from "node:os"
 import { dirname, extname, join, resolve } from "node:path"
 import type { Env, Project } from "../../services/project.ts"
-import { trace } from "./paths.ts"
+import { isWithin, trace } from "./paths.ts"
 import { toolchainPaths } from "./toolchains.ts"
 
 /** What every confined command sees of this machine, before its own paths are added. */
@@ -58,8 +58,23 @@ const made = (path: string): string => {
   return path
 }
 
-export const viewOf = ({ env, root, gitDir, config }: Project["Type"]): View => {
-  const home = resolve(env["HOME"] ?? homedir())
+const homeIn = (env: Env): string => resolve(env["HOME"] ?? homedir())
+
+const configured = ({ env, root, config }: Project["Type"], kind: "read" | "write"): ReadonlyArray<string> =>
+  config.sandbox_paths[kind].map((path) =>
+    resolve(
+      root,
+      path.replace(/^~(?=\/|$)/, () => homeIn(env)),
+    ),
+  )
+
+/** Whether `sandbox_paths.write` shows it already. To show it again for reading would take the writing away. */
+export const isMadeWritable = (project: Project["Type"], path: string): boolean =>
+  configured(project, "write").some((folder) => isWithin(path, trace(folder)?.real ?? folder))
+
+export const viewOf = (project: Project["Type"]): View => {
+  const { env, root, gitDir } = project
+  const home = homeIn(env)
   const hidden = [
     home,
     homedir(),
@@ -77,13 +92,6 @@ export const viewOf = ({ env, root, gitDir, config }: Project["Type"]): View => 
     .flatMap((path) => trace(path)?.real ?? [])
     // A service account's home may be `/` or `/usr/sbin`.
     .filter((path) => !/^\/(?:usr\/?)?(?:s?bin)?$/.test(path))
-  const configured = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
-    paths.map((path) =>
-      resolve(
-        root,
-        path.replace(/^~(?=\/|$)/, () => home),
-      ),
-    )
   const system = SYSTEM.filter((folder) => !hidden.includes(folder))
   return {
     home,
@@ -91,8 +99,8 @@ export const viewOf = ({ env, root, gitDir, config }: Project["Type"]): View => 
     read: [
       ...system,
       ...toolchainPaths({ env, home: trace(home)?.real ?? home, system, hidden }),
-      ...configured(config.sandbox_paths.read),
+      ...configured(project, "read"),
     ],
-    write: configured(config.sandbox_paths.write).map(made),
+    write: configured(project, "write").map(made),
   }
 }
