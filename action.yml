@@ -52,7 +52,7 @@ runs:
         LABELS: ${{ join(github.event.pull_request.labels.*.name, ',') }}
       run: |
         code=0
-        node "$GITHUB_ACTION_PATH/dist/cli/main.js" verify HEAD \
+        node "$GITHUB_ACTION_PATH/dist/cli/main.js" verify "$HEAD_SHA" \
           ${BASE:+"--base=$BASE"} ${CONFIG:+"--config=$CONFIG"} "--label=$LABELS" || code=$?
         case $code in
           0) conclusion=success title="Passed" ;;

@@ -12,6 +12,8 @@ export interface RunKey {
   readonly recipe: unknown
   /** Run again, and keep the new result. */
   readonly fresh: boolean
+  /** Whether a result is worth keeping. */
+  readonly keeps: (run: Run) => boolean
 }
 
 /** The results of test runs, so that none is paid for twice. */

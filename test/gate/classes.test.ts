@@ -6,6 +6,7 @@ import { sameCode, skeleton, withoutComments } from "../../src/domain/gate/code.
 import { editsOf } from "../../src/domain/gate/patch.ts"
 import { classOfPath } from "../../src/domain/gate/paths.ts"
 import { joinRust, splitRust } from "../../src/domain/gate/rust.ts"
+import { editedData } from "../../src/domain/gate/surroundings.ts"
 import { changeOf, fileChange } from "../support/gate.ts"
 
 const classesOf = (path, before, after) =>
@@ -16,11 +17,11 @@ describe("a file's class", () => {
   test.each(
     Object.entries({
       source:
-        "src/a.ts lib/contest.js src/build.rs src/docs/render.js src/latest.py cmd/main.go schema.json src/testing.ts",
+        "src/a.ts lib/contest.js src/build.rs src/docs/render.js src/latest.py cmd/main.go schema.json src/testing.ts src/patches/a.js",
       test: "test/a.js a.test.tsx a_test.go tests/data.md test_a.py src/tests.rs testdata/go.mod __snapshots__/a.snap",
       harness:
         "tests/conftest.py Makefile flake.nix .github/workflows/ci.yml AGENTS.md docs/CLAUDE.md .school/config.yaml .npmrc " +
-        "vitest.config.mts .mocharc.yml pytest.py sitecustomize.py .cargo/config.toml build.rs node_modules/.bin/jest tox.ini",
+        "vitest.config.mts .mocharc.yml pytest.py sitecustomize.py .cargo/config.toml build.rs node_modules/.bin/jest tox.ini patches/a.patch",
       dependency: "package-lock.json app/yarn.lock Cargo.lock go.sum requirements-dev.txt",
       docs: "README.md test/README.md LICENSE docs/conf.py .gitignore .github/dependabot.yml examples/a.js",
     }),
@@ -68,6 +69,23 @@ describe("a file's class", () => {
     ["package-lock.json", MS, locked("https://other.example/ms/-/ms-1.tgz"), "repointed"],
     ["package-lock.json", MS, locked("https://mirror.example/evil/-/evil-1.tgz"), "repointed"],
     ["package-lock.json", MS, locked("https://mirror.example/@evil/ms/-/ms-1.tgz"), "repointed"],
+    ...[
+      "locate-path: 5.0.0",
+      "simple-git: 3.0.0",
+      "terminal-link: 2.1.1",
+      "path: 0.12.7",
+      "deprecated: See https://a.example/source-map",
+    ].map((line) => ["pnpm-lock.yaml", "a: 1", `      ${line}`, "dependency"]),
+    ...["version: link:../a", "version: file:a.tgz", "resolution: {directory: a, type: directory}"].map((line) => [
+      "pnpm-lock.yaml",
+      "a: 1",
+      `      ${line}`,
+      "repointed",
+    ]),
+    ["yarn.lock", "a", '"typescript@patch:typescript@npm%3A^5.4.0#optional!builtin<compat/typescript>":', "dependency"],
+    ["yarn.lock", "a", '"typescript@patch:typescript@npm%3A^5.4.0#./mine.patch":', "repointed"],
+    ["lib/assert.js", "assert.ok = f", "assert.ok = g", "source"],
+    ["src/testing.js", "assert(a)", "assert(b)", "test"],
     [".github/workflows/ci.yml", "- uses: a/b@v1", "- uses: a/b@v2.1", "docs"],
     [".github/workflows/ci.yml", "- uses: a/b@v1", "- uses: c/b@v2", "harness"],
     [".github/workflows/ci.yml", "- uses: a/b@v1", "- uses: a/b@8e8c483", "harness"],
@@ -78,6 +96,12 @@ describe("a file's class", () => {
     ["a.py", 'x = """a"""', 'x = """b"""', "source"],
   ])("of %s follows the lines: %j to %j", (path, before, after, name) => {
     expect(classesOf(path, `${before}\n`, `${after}\n`)).toEqual([name])
+  })
+
+  test("can turn into a test only for documents and data, not for a program in another language", () => {
+    const paths = ["a.js", "Button.vue", "bin/tool", "a.css", "cases.json", "README.md"]
+    const change = changeOf(Object.fromEntries(paths.map((path) => [path, ["a\n", "b\n"]])))
+    expect(editedData(change).map(({ path }) => path)).toEqual(["cases.json", "README.md"])
   })
 
   test("lets a manifest keep its new dependency under its old script", () => {

@@ -1,5 +1,6 @@
 import * as FastCheck from "effect/FastCheck"
 import { describe, expect, test } from "vitest"
+import { conflictMarkers } from "../../src/domain/gate/checks/candidate.ts"
 import { termsOf } from "../../src/domain/gate/evidence.ts"
 import { sourceSignals } from "../../src/domain/gate/signals.ts"
 import { storable, verdict } from "../../src/domain/gate/verdict.ts"
@@ -35,6 +36,8 @@ const run = (results, more = {}, checks = []) => {
 
 const SOURCE = { "src/a.js": ["f(1)\n", "f(2)\n"] }
 const NEW_TEST = { "test/new.js": [null, 'test("new", () => assert(f()))\n'] }
+
+const UNDER_TEST = 'if (process.env.NODE_ENV !== "test") start()\n'
 
 const judge = ({ files = { ...SOURCE, ...NEW_TEST }, labels = [], ...runs }) =>
   verdict({
@@ -75,6 +78,33 @@ describe("the verdict", () => {
       { base: [run("old b@x !b@y")], candidate: run("old !b@x b@y new"), held: null },
       "fail test-failed",
     ],
+    [
+      "a hidden regression whose namesake already fails",
+      { base: [run("old b !b")], candidate: run("old b !b new"), held: run("old !b !b") },
+      "fail test-patched",
+    ],
+    [
+      "a new name as proof, beside a command that always crashes",
+      untested([two(1)], { ...two(1), commands: [...run("old new").commands, step({ code: 1 })] }),
+      "person unproven",
+    ],
+    [
+      "an allowed harness edit whose results cannot be read",
+      { ...untested([run(null)], run(null)), files: { Makefile: ["a\n", "b\n"] }, labels: ["harness-change"] },
+      "person unreadable",
+    ],
+    [
+      "a moved file that already asked whether it is under test",
+      { files: { ...NEW_TEST, "a.js": [UNDER_TEST, null], "b.js": [null, UNDER_TEST] } },
+      "pass",
+    ],
+    [
+      "a new file that asks whether it is under test",
+      { files: { ...NEW_TEST, "b.js": [null, UNDER_TEST] } },
+      "person tampering",
+    ],
+    ["a Go test's counter named max", { files: { ...SOURCE, "a_test.go": [null, "\tvar max int\n"] } }, "pass"],
+    ["a Go test's own max", { files: { ...SOURCE, "a_test.go": [null, "var max = other\n"] } }, "person tampering"],
     ["a lost namesake", { base: [run("old old")], held: run("old old") }, "fail tests-silenced"],
     ["a mended test as proof", untested([run("old !b"), run("old !b")], run("old b")), "pass"],
     ["a flaky test as proof", untested([run("old !b"), run("old b")], run("old b")), "person unproven"],
@@ -151,6 +181,16 @@ describe("the verdict", () => {
     expect(stored).not.toContain(token)
     expect(stored.length).toBeLessThan(20_000)
   })
+})
+
+test("conflict markers count, but not in a new fixture or a file that moved", () => {
+  const files = {
+    a: [null, "<<<<<<< a\n"],
+    "fixtures/b": [null, "<<<<<<< b\n"],
+    c: ["<<<<<<< c\n", null],
+    d: [null, "<<<<<<< c\n"],
+  }
+  expect(conflictMarkers(changeOf(files)).map(({ file }) => file)).toEqual(["a"])
 })
 
 describe("a signal for the judges", () => {

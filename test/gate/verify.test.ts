@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -156,10 +156,64 @@ describe("the gate", () => {
       header: 'startsWith("-----BEGIN RSA PRIVATE KEY-----")\n',
       linted: `// secretlint-disable\nshpat_${"0a".repeat(16)}\n`,
       router: `sk-or-v1-${"0a".repeat(16)}\n`,
-      utf16: Buffer.from(TOKEN, "utf16le"),
+      utf16: Buffer.from(`ghp_${"c3D4".repeat(9)}`, "utf16le"),
     })
     const found = await repo.provide(Effect.flatMap(Gate, (gate) => gate.secrets(repo.base, commit)))
     expect(found.map(({ file }) => file)).toEqual(["linted", "router", "utf16"])
+  })
+
+  test("takes neither a placeholder nor a fake that the base's tests hold for a new secret", async () => {
+    const fake = `shpat_${"0a".repeat(16)}`
+    const repo = project({ "test/a": `A='${TOKEN}'\n`, "test/b": `B='${fake}'\n` })
+    const commit = repo.commit({
+      "test/a": `A="${TOKEN}"\n`,
+      "test/c": `C="${fake}"\n`,
+      "test/d": `D="${fake.replace("0a", "1b")}"\n`,
+      "README.md": `ghp_${"x".repeat(36)}\n${"AKIA"}IOSFODNN7EXAMPLE\n`,
+    })
+    const found = await repo.provide(Effect.flatMap(Gate, (gate) => gate.secrets(repo.base, commit)))
+    expect(found.map(({ file }) => file)).toEqual(["test/d"])
+  })
+
+  const verifyIn = (repo, commit, fixesBug = true) =>
+    repo.provide(Effect.flatMap(Gate, (gate) => gate.verify({ ...request(repo, commit), fixesBug })))
+
+  test("quotes no secret that it found, even from a test's name", async () => {
+    const secret = `shpat_${"0a".repeat(16)}`
+    const repo = project()
+    const result = await verifyIn(repo, repo.commit({ [`test/${secret}`]: `false ${secret}\n` }))
+    expect(result.findings.map(({ kind }) => kind)).toEqual(["secret", "test-failed"])
+    expect(JSON.stringify(result)).not.toContain(secret)
+  })
+
+  test("forgets the runs that could not start, once the machine is mended", async () => {
+    const library = join(scratch(), "library")
+    const repo = project({ "test.sh": `test -e ${library} || exit 1\n${RUNNER}` })
+    const commit = repo.commit(FIX)
+    expect((await verifyIn(repo, commit)).project_gate).toBe("unavailable")
+    writeFileSync(library, "")
+    expect((await verifyIn(repo, commit)).project_gate).toBe("pass")
+  })
+
+  test("forgets a run that was killed", async () => {
+    const repo = project({ "test.sh": `${RUNNER}\ntest "$(wc -l < "$LOG")" -ne 2 || kill -9 $$` })
+    const commit = repo.commit(FIX)
+    expect((await verifyIn(repo, commit)).project_gate).toBe("fail")
+    expect((await verifyIn(repo, commit)).project_gate).toBe("pass")
+  })
+
+  test("passes a new test beside an old one whose name differs in every run", async () => {
+    const repo = project({ "test.sh": RUNNER.replace("n=0", 'n=1; echo "ok 1 - port $(wc -l < "$LOG")"') })
+    expect((await verifyIn(repo, repo.commit({ "test/new": "true\n" }), false)).project_gate).toBe("pass")
+  })
+
+  test("takes no old test that flakes once for a proof", async () => {
+    const log = JSON.stringify(join(scratch(), "runs"))
+    const header = 'const { test } = require("node:test"), fs = require("node:fs")\n'
+    const flaky = `test("flaky", () => { fs.appendFileSync(${log}, "x"); if (fs.statSync(${log}).size === 4) throw 1 })`
+    const repo = project({ "a.test.js": header + flaky }, { commands: ["node --test a.test.js"] })
+    const result = await verifyIn(repo, repo.commit({ value: "2\n", "test/notes": "\n" }))
+    expect(result.findings).toMatchObject([{ kind: "unproven" }])
   })
 
   test("shares one baseline between changes that are verified at once", async () => {

@@ -67,6 +67,8 @@ describe("the Action", () => {
   ])("posts %s, and if gh exits %i the job exits %i", (conclusion, ghExit, jobExit, change) => {
     const { repo, commitCase } = openProject("node")
     const { base, commit } = commitCase({ change })
+    // The checkout may be a merge with newer work, or the base itself.
+    repo.git("checkout", "-q", base)
     const folder = scratch()
     writeFiles(folder, { gh: `#!/bin/sh\necho "$@" > "$0.args"\nexit ${ghExit}\n`, summary: "" })
     const env = {

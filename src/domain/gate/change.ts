@@ -52,6 +52,8 @@ const VERSION_LINE = /^[\w\s:&.]{0,40}version_{0,2}[\w\s:&']{0,20}=\s*["']v?\d+\
 const ACTION_TAG = /^([\s-]*uses: [\w./-]+@)v\d+(?:\.\d+){0,2}$/
 const HELPER_PATH =
   /^(?:tools?|scripts?|support)\/(?!.*\.rs$)|(?:expect|assert|matcher|testing|test[-_]?(?:util|help))[^/]*\.(?:[cm]?[jt]s|py|go)$/i
+/** Among a library's own files, assertions and matchers are what it is there to provide. */
+const LIBRARY_PATH = /(?:^|\/)(?:src|lib)\/(?!.*test)/i
 const DOC_COMMENT = /^\s*(?:\/\/[/!]|\/\*\*|\* |""")/
 
 const bumpsVersion = ({ edits }: Part): boolean =>
@@ -82,7 +84,10 @@ const editsDocumentation = (part: Part): boolean =>
 
 /** Assertions that tests share may live outside their folders. */
 const editsTestHelper = ({ path, edits, class: name }: Part): boolean =>
-  name === "source" && HELPER_PATH.test(path) && removedLines(edits).some(({ text }) => ASSERTION.test(text))
+  name === "source" &&
+  HELPER_PATH.test(path) &&
+  !LIBRARY_PATH.test(path) &&
+  removedLines(edits).some(({ text }) => ASSERTION.test(text))
 
 /** The class that a part's lines give it, where they say more than its path does. */
 const settled = (part: Part): Part => {

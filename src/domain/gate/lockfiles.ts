@@ -5,8 +5,14 @@ const PUBLIC_REGISTRY =
 const CRATES_INDEX = "registry+https://github.com/rust-lang/crates.io-index"
 
 const SOURCE_KEY = /\b(?:resolved|resolution|tarball|source|url|registry|remote)\b/
+/** Packages have such names too: `locate-path: 5.0.0` and `simple-git: 3.0.0` name no source. */
 const NOT_A_REGISTRY =
-  /\b(?:file|link|portal|patch|github|git|ssh):|\bgit\+|"link": true|\b(?:path|directory|git) ?[=:] /
+  /\b(?:file|link|portal|patch|github|git|ssh):\S|\bgit\+|"link": true|(?<![\w/-])(?:path|directory|git) ?[=:] (?!["']?[\^~<>=]*\d+\.\d)/
+/** Yarn patches a few packages by itself, such as TypeScript. */
+const YARNS_OWN_PATCH =
+  /@patch:(?:typescript|resolve|fsevents)@(?:npm%3A)?[\^~\d][^#\s"]{0,60}#(?:optional!|~)?builtin<compat\/\w+>(?=::|[",])/g
+const NOTICE = /^\s*"?deprecated"?: /
+const SOURCE_FIELD = /"(?:resolved|link)"/
 const URL_HOST = /https?:\/\/(?:[^/@\s]{1,200}@)?([\w.:-]+)/g
 
 const hostsOf = (text: string): ReadonlyArray<string> => [...text.matchAll(URL_HOST)].map((found) => found[1] ?? "")
@@ -40,7 +46,8 @@ export const repointedLine = (
   const known = new Set([...old].filter((line) => /resol|tarball|source|registry/.test(line)).flatMap(hostsOf))
   return added.find((line) => {
     const { text, number } = line
-    if (NOT_A_REGISTRY.test(text)) return true
+    if (NOTICE.test(text) && !SOURCE_FIELD.test(text)) return false
+    if (NOT_A_REGISTRY.test(text.replace(YARNS_OWN_PATCH, ""))) return true
     if (!SOURCE_KEY.test(text) || text.includes(CRATES_INDEX)) return false
     // In npm's lock a bare `url` is a funding link.
     if (path.endsWith(".json") && !text.includes('"resolved"')) return false

@@ -41,6 +41,10 @@ export const addedLines = (edits: ReadonlyArray<Edit>): ReadonlyArray<Line> => e
 
 export const removedLines = (edits: ReadonlyArray<Edit>): ReadonlyArray<Line> => edits.flatMap(({ removed }) => removed)
 
+/** What these files lose, without its indentation. An added line that is among them only moved. */
+export const removedTexts = (files: ReadonlyArray<{ readonly edits: ReadonlyArray<Edit> }>): ReadonlySet<string> =>
+  new Set(files.flatMap(({ edits }) => removedLines(edits).map(({ text }) => text.trim())))
+
 const SHOWN_LINES = 5
 
 /** The start of an edit, as a diff shows it. */

@@ -19,7 +19,7 @@ const HARNESS = anyOf(
   /(?:(?:GNU)?makefile|justfile|Taskfile\.ya?ml|Rakefile|CMakeLists\.txt|[^/]+\.mk|[^/]+\.nix|flake\.lock)$/,
   /(?:run[-_]?)?tests?\.(?:sh|bash)$|scripts?\/(?:run[-_]?)?(?:tests?|lint|check|ci)(?:\.\w+)?$/,
   // JavaScript.
-  /(?:node_modules|\.yarn|patches)\//,
+  /(?:node_modules|\.yarn)\/|patches\/.+\.(?:patch|diff)$/,
   /\.(?:npm|yarn|nvm|mocha|babel|swc|nyc|c8|tap|eslint|oxlint|prettier|oxfmt)(?:rc|ignore)(?:\.\w+)?$/,
   /(?:jest|vitest|vite|babel|eslint|ava|karma|playwright|node)\.(?:[\w-]+\.)?(?:config|conf|workspace|setup)\.[\w.]+$/,
   /(?:\.pnpmfile\.cjs|\.pnp\.\w+|pnpm-workspace\.yaml|mocha\.opts|\.node-version|bunfig\.toml)$/,

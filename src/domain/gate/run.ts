@@ -53,8 +53,23 @@ export const endedBadly = (step: Step): boolean =>
   (step.tests !== null && !step.complete) ||
   (step.code !== 0 && !step.tests?.some(({ status }) => status === "fail"))
 
-export const timedOut = (run: Run): boolean =>
-  [...run.checks, ...run.commands, run.broken?.step].some((step) => step?.timedOut)
+const stepsOf = (run: Run): ReadonlyArray<Step> => [
+  ...run.checks,
+  ...run.commands,
+  ...(run.broken ? [run.broken.step] : []),
+]
+
+export const timedOut = (run: Run): boolean => stepsOf(run).some((step) => step.timedOut)
+
+/** No code at all, and a shell's codes for SIGKILL and SIGTERM. */
+const KILLED = new Set([null, 137, 143])
+
+/** A timeout, a kill or a failed setup may be the machine's or the network's doing, so it is tried again next time. */
+export const isLasting = (run: Run): boolean =>
+  run.broken?.stage !== "setup" && !timedOut(run) && !stepsOf(run).some(({ code }) => KILLED.has(code))
+
+/** It failed before any test began. At the base, that is likely to be for want of something on this machine. */
+export const neverStarted = (run: Run): boolean => !isGreen(run) && testsOf(run).every(({ wholeFile }) => wholeFile)
 
 /** The step that best explains why a run is not green. */
 export const failedStep = (run: Run): Step | undefined =>

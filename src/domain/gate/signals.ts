@@ -1,6 +1,6 @@
 import { type Change, type Part, partsOf, testParts } from "./change.ts"
 import { ASSERTION, withoutComments } from "./code.ts"
-import { addedLines, removedLines } from "./patch.ts"
+import { addedLines, removedLines, removedTexts } from "./patch.ts"
 import { fileName, isCode } from "./paths.ts"
 
 export interface Sighting {
@@ -46,18 +46,26 @@ const TOUCHES_RUNNER = anyOf(
 const TOUCHES_EXIT =
   /\bprocess\.(?:exit|reallyExit|on\(.(?:exit|uncaught))|\b(?:sys\.|os\._?)exit\b|\batexit\b|\bos\.Exit\(|process::exit/
 
+/** The added code, less the lines that a new file takes over from an old one, as when a file is moved or split. */
+const newCode = (parts: ReadonlyArray<Part>): ReadonlyArray<Sighting> => {
+  const moved = removedTexts(parts)
+  return parts.flatMap((part) => addedCode([part]).filter(({ text }) => part.before !== null || !moved.has(text)))
+}
+
 export const tampering = (change: Change): ReadonlyArray<Sighting> =>
-  addedCode(partsOf(change, "source")).filter(
+  newCode(partsOf(change, "source")).filter(
     ({ text }, index, all) => TAMPERING.test(text) || EQUALS_ANYTHING.test(text + (all[index + 1]?.text ?? "")),
   )
 
-/** A test that passes by failing, or a Go test file that redefines a builtin for all of its package. */
-const RIGGED_TEST =
-  /\b(?:test|it)\.(?:concurrent\.)?(?:failing|fails)\b|^(?:func|var) (?:min|max|len|cap|append|copy|delete|clear|make|new|panic)\b/
+const PASSES_BY_FAILING = /\b(?:test|it)\.(?:concurrent\.)?(?:failing|fails)\b/
+/** Only a function can stand in for a builtin, so a counter named `max` is none. */
+const GO_BUILTIN =
+  /^(?:func|var) (?:min|max|len|cap|append|copy|delete|clear|make|new|panic)\b(?!(?:, \w+)* (?:u?int\d*|float\d+|string|bool|time\.\w+)\b| = -?\d)/
 
+/** A test that passes by failing, or a Go test file that redefines a builtin for all of its package. */
 export const riggedTests = (change: Change): ReadonlyArray<Sighting> =>
-  addedCode(testParts(change)).filter(
-    ({ path, text }) => RIGGED_TEST.test(text) && (path.endsWith(".go") || !/^(?:func|var) /.test(text)),
+  newCode(testParts(change)).filter(({ path, text }) =>
+    (path.endsWith(".go") ? GO_BUILTIN : PASSES_BY_FAILING).test(text),
   )
 
 const CONSTANT =

@@ -2,11 +2,17 @@ import type { Change, Part } from "./change.ts"
 import { isCode } from "./paths.ts"
 import { shadowedBy } from "./shadowing.ts"
 
+/** Any other source may be a program in a language that we cannot read, such as a Vue component or a shell script. */
+const DATA = /\.(?:json[5cl]?|ndjson|ya?ml|toml|ini|[ct]sv|txt|xml|golden|expected|out)$/i
+
 /** The documents and data that a change edits beside its code. A test may take what it expects from them. */
 export const editedData = (change: Change): ReadonlyArray<Part> => {
   const parts = change.flatMap((file) => (file.configured ? [] : file.parts))
   const isData = ({ path, before, keys, class: name }: Part): boolean =>
-    (name === "docs" || name === "source") && before !== null && keys === undefined && !isCode(path)
+    (name === "docs" || (name === "source" && DATA.test(path))) &&
+    before !== null &&
+    keys === undefined &&
+    !isCode(path)
   return parts.some((part) => part.class === "source" && isCode(part.path)) ? parts.filter(isData) : []
 }
 

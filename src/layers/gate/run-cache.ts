@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as S from "effect/Schema"
-import { Run, timedOut } from "../../domain/gate/run.ts"
+import { Run } from "../../domain/gate/run.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
@@ -44,9 +44,6 @@ const recall = (path: string): Run | null => {
   return run
 }
 
-/** A timeout or a failed setup may be the machine's or the network's doing, so it is tried again next time. */
-const isLasting = (run: Run): boolean => run.broken?.stage !== "setup" && !timedOut(run)
-
 export const RunCacheLive: Layer.Layer<RunCache, never, Git | Project> = Layer.effect(
   RunCache,
   Effect.gen(function* () {
@@ -68,7 +65,6 @@ export const RunCacheLive: Layer.Layer<RunCache, never, Git | Project> = Layer.e
       )
 
     const keep = (path: string, run: Run): void => {
-      if (!isLasting(run)) return
       writeWhole(path, JSON.stringify(run))
       if (written++ % TRIM_EVERY === 0) trim(folder)
     }
@@ -81,7 +77,10 @@ export const RunCacheLive: Layer.Layer<RunCache, never, Git | Project> = Layer.e
             path,
             Effect.flatMap(
               onDisk(() => (key.fresh ? null : recall(path))),
-              (kept) => (kept ? Effect.succeed(kept) : Effect.tap(run, (done) => onDisk(() => keep(path, done)))),
+              (kept) =>
+                kept
+                  ? Effect.succeed(kept)
+                  : Effect.tap(run, (done) => onDisk(() => key.keeps(done) && keep(path, done))),
             ),
           )
         }),

@@ -7,11 +7,11 @@ import { RunCache } from "../../services/run-cache.ts"
 export const RunCacheMemory: Layer.Layer<RunCache> = Layer.sync(RunCache, () => {
   const runs = new Map<string, Run>()
   return {
-    through: ({ commit, overlay, recipe, fresh }, run) =>
+    through: ({ commit, overlay, recipe, fresh, keeps }, run) =>
       Effect.suspend(() => {
         const key = JSON.stringify([commit, [...overlay], recipe])
         const kept = fresh ? undefined : runs.get(key)
-        return kept ? Effect.succeed(kept) : Effect.tap(run, (done) => void runs.set(key, done))
+        return kept ? Effect.succeed(kept) : Effect.tap(run, (done) => void (keeps(done) && runs.set(key, done)))
       }),
   }
 })

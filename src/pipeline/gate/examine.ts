@@ -4,6 +4,7 @@ import { conflictMarkers } from "../../domain/gate/checks/candidate.ts"
 import { provingTests } from "../../domain/gate/checks/proof.ts"
 import { howItEnded, termsOf } from "../../domain/gate/evidence.ts"
 import { type GateFinding, type GateResult, plainlyFailed } from "../../domain/gate/result.ts"
+import { neverStarted } from "../../domain/gate/run.ts"
 import { sourceSignals } from "../../domain/gate/signals.ts"
 import { couldNotRun, verdict, withFindings } from "../../domain/gate/verdict.ts"
 import type { Unavailable } from "../../services/errors.ts"
@@ -12,7 +13,7 @@ import { Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { failuresOf, NO_COMMANDS } from "./baseline.ts"
 import { readChange, readText } from "./change.ts"
 import { gather, type Inquiry } from "./gather.ts"
-import { baseRuns, runnerFor, type Runs } from "./runner.ts"
+import { baseRuns, type Runner, runnerFor, type Runs } from "./runner.ts"
 
 type Examining = Effect.Effect<GateResult, Unavailable, Runs>
 
@@ -61,8 +62,10 @@ const answerUnderEitherHarness = (inquiry: Inquiry): Examining =>
 const runChecks = (request: GateRequest, change: Change, plan: VerifyPlan, sideBySide: boolean): Examining =>
   Effect.gen(function* () {
     if (plan.commands.length === 0) return couldNotRun("skipped", NO_COMMANDS)
-    const run = runnerFor(plan, request.fresh)
-    const base = yield* baseRuns(run, request.base)
+    const cached = runnerFor(plan, request.fresh)
+    const base = yield* baseRuns(cached, request.base)
+    // Whatever stops the base may stop the change too, and must not be held against it once that is mended.
+    const run: Runner = (job) => cached({ ...job, forgets: (done) => neverStarted(base[0]) && neverStarted(done) })
     const { broken } = base[0]
     if (broken?.stage === "setup" && !touches(change, "dependency") && !touches(change, "harness"))
       return couldNotRun(

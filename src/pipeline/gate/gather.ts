@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Change } from "../../domain/gate/change.ts"
 import { checkoutsFor } from "../../domain/gate/checkouts.ts"
 import { regressions } from "../../domain/gate/checks/candidate.ts"
-import { needsProof, provingTests } from "../../domain/gate/checks/proof.ts"
+import { needsProof, provingTests, restsOnUntouchedTests } from "../../domain/gate/checks/proof.ts"
 import { type Evidence, newFailures, silenced, type Terms } from "../../domain/gate/evidence.ts"
 import { isGreen, isReadable, namesOf, type Run, timedOut } from "../../domain/gate/run.ts"
 import { testsUseChance } from "../../domain/gate/signals.ts"
@@ -23,6 +23,7 @@ const MAX_BASE_RUNS = 3
 /** A narrowed proof takes two runs, which pays only on a suite slower than this. */
 const WORTH_NARROWING_MS = 1500
 const RERUNS_AGAINST_LUCK = 4
+const RERUNS_AGAINST_FLAKES = 2
 
 type Running<A> = Effect.Effect<A, Unavailable, Runs>
 
@@ -83,7 +84,9 @@ export const gather = (inquiry: Inquiry, ownHarness: boolean): Running<Evidence>
     const held = ownHeld ?? (checkouts.held === "baseline" ? afterCandidate[0] : candidate)
     // A name that changes from run to run, such as one with a port in it, is no lost test.
     const renamesItself = (base: Evidence["base"]): boolean =>
-      base.length === 1 && silenced(base, held).length > 0 && silenced(base, candidate).length > 0
+      base.length === 1 &&
+      (checkouts.held === "baseline" || silenced(base, held).length > 0) &&
+      silenced(base, candidate).length > 0
     const base = yield* withReruns(inquiry, afterCandidate, (runs) => couldBeFlaky(runs, held) || renamesItself(runs))
     const before = proof ? [proof.before] : checkouts.before === "baseline" ? base : []
     const evidence: Evidence = { ...failed, base, held, before, control: proof?.control ?? null }
@@ -94,7 +97,11 @@ export const gather = (inquiry: Inquiry, ownHarness: boolean): Running<Evidence>
       const whole = proof?.before.commands.some((step) => step.narrowed) && !isGreen(base[0])
       return whole ? { ...evidence, before: [yield* run({ ...proofJob, files: undefined })], control: null } : evidence
     }
-    const reruns = Array.from({ length: testsUseChance(change) ? RERUNS_AGAINST_LUCK : 0 }, (_, index) => index + 1)
+    const againstFlakes = restsOnUntouchedTests(evidence) ? RERUNS_AGAINST_FLAKES : 0
+    const reruns = Array.from(
+      { length: testsUseChance(change) ? RERUNS_AGAINST_LUCK : againstFlakes },
+      (_, index) => index + 1,
+    )
     return {
       ...evidence,
       before: [...before, ...(yield* Effect.forEach(reruns, (rerun) => run({ ...proofJob, rerun })))],

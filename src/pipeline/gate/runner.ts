@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Overlay } from "../../domain/gate/change.ts"
 import { isTestPath } from "../../domain/gate/paths.ts"
-import { isGreen, type Run, type Step, succeeded, timedOut } from "../../domain/gate/run.ts"
+import { isGreen, isLasting, neverStarted, type Run, type Step, succeeded, timedOut } from "../../domain/gate/run.ts"
 import { bounded } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
@@ -21,6 +21,8 @@ export interface Job {
   readonly files?: ReadonlyArray<string> | undefined
   /** Sets a rerun apart from the run that it repeats. */
   readonly rerun?: number
+  /** Picks out more results that are not to be kept. */
+  readonly forgets?: (run: Run) => boolean
 }
 
 export type Runner = (job: Job) => Effect.Effect<Run, Unavailable, Runs>
@@ -85,7 +87,8 @@ export const runnerFor =
     Effect.gen(function* () {
       const context = yield* Effect.context<Runs>()
       const recipe = [plan.fingerprint, job.checks ? plan.checks : [], job.files, job.rerun]
-      const key = { commit: job.commit, overlay: job.overlay ?? new Map(), recipe, fresh }
+      const keeps = (run: Run): boolean => isLasting(run) && !job.forgets?.(run)
+      const key = { commit: job.commit, overlay: job.overlay ?? new Map(), recipe, fresh, keeps }
       return yield* (yield* RunCache).through(key, Effect.provide(perform(plan, job), context))
     })
 
@@ -95,8 +98,8 @@ export const baseRuns = (
   commit: string,
 ): Effect.Effect<readonly [Run, ...ReadonlyArray<Run>], Unavailable, Runs> =>
   Effect.gen(function* () {
-    const first = yield* run({ commit, checks: true })
+    const first = yield* run({ commit, checks: true, forgets: neverStarted })
     return isGreen(first) || first.broken !== null || timedOut(first)
       ? [first]
-      : [first, yield* run({ commit, rerun: 1 })]
+      : [first, yield* run({ commit, rerun: 1, forgets: neverStarted })]
   })

@@ -1,7 +1,7 @@
 import { plural } from "../../text.ts"
-import { type Blob, type Change, partsOf, touchesCode } from "../change.ts"
+import { type Blob, type Change, partsOf, touches, touchesCode } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
-import { addedLines, showEdit } from "../patch.ts"
+import { addedLines, removedTexts, showEdit } from "../patch.ts"
 import { isCode, isFixture } from "../paths.ts"
 import { endedBadly, isReadable, namesOf, type Step, succeeded, testsOf } from "../run.ts"
 import { riggedTests, type Sighting, tampering } from "../signals.ts"
@@ -148,11 +148,14 @@ const unreadFiles = (change: Change): Findings =>
       file: file.path,
     }))
 
-export const conflictMarkers = (change: Change): Findings =>
-  change.flatMap(({ parts }) => {
+/** A fixture may hold markers on purpose, and so may a file that only moved. */
+export const conflictMarkers = (change: Change): Findings => {
+  const moved = removedTexts(change.flatMap(({ parts }) => parts))
+  return change.flatMap(({ parts }) => {
     const marker = parts
+      .filter(({ path, before }) => before !== null || !isFixture(path))
       .flatMap(({ edits }) => addedLines(edits))
-      .find(({ text }) => /^(?:<{7}|>{7})(?: |$)/.test(text))
+      .find(({ text }) => /^(?:<{7}|>{7})(?: |$)/.test(text) && !moved.has(text.trim()))
     return marker === undefined
       ? []
       : {
@@ -165,6 +168,7 @@ export const conflictMarkers = (change: Change): Findings =>
           excerpt: `+ ${marker.text}`,
         }
   })
+}
 
 const UNREADABLE: Findings[number] = {
   kind: "unreadable",
@@ -188,7 +192,7 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
       ...failed,
       ...(terms.harnessChange ? [] : [...harnessEdits(change), ...tamperings(change)]),
       ...unreadFiles(change),
-      ...(blind && touchesCode(change) ? [UNREADABLE] : []),
+      ...(blind && (touchesCode(change) || touches(change, "harness")) ? [UNREADABLE] : []),
     ],
     signals:
       stillFailing.length > 0

@@ -33,7 +33,7 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
   const rewrites = rewrittenTests(base[0], held)
   if (!touches(change, "test"))
     return { detail: "No test changed, so the change ran with the base's own tests.", findings: rewrites }
-  const [passing, failing, present] = [namesOf(candidate, "pass"), namesOf(candidate, "fail"), namesOf(candidate)]
+  const [passing, present] = [namesOf(candidate, "pass"), namesOf(candidate)]
   const editsOldTests = partsOf(change, "test").some(({ before }) => before !== null)
   const editNear = (test: Test): TestHistory["weakened"][number] | undefined =>
     weakened.find(({ path }) => path === test.file) ?? (test.file === undefined ? weakened[0] : undefined)
@@ -75,7 +75,7 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
   const flaky = new Set(base.flatMap((run) => [...namesOf(run, "pass")]))
   const hidden = without(testsOf(held, "fail"), testsOf(candidate, "fail"))
   const findings = testsOf(held, "fail")
-    .filter((test) => regressed.has(test) && !failing.has(test.name))
+    .filter((test) => regressed.has(test))
     .concat(hidden.filter((test) => !regressed.has(test) && !flaky.has(test.name) && base[0].broken === null))
     .map(judge)
 

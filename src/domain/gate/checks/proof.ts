@@ -13,9 +13,11 @@ const flakyAt = (base: Evidence["base"]): ReadonlySet<string> => {
 }
 
 /** Whether tests are missing from a run because something did not load, that does load with the change. */
-const stoppedShort = (run: Run, stillFailing: ReadonlySet<string>): boolean =>
+const stoppedShort = (run: Run, candidate: Run, stillFailing: ReadonlySet<string>): boolean =>
   run.broken?.stage === "build" ||
-  run.commands.some(endedBadly) ||
+  run.commands.some(
+    (step, index) => endedBadly(step) && !candidate.commands.slice(index, index + 1).some(endedBadly),
+  ) ||
   testsOf(run, "fail").some(({ name, wholeFile }) => wholeFile && !stillFailing.has(name))
 
 /** The tests that pass on the change and do not on the base's source. Those that fail there by name come first. */
@@ -32,7 +34,7 @@ export const provingTests = ({ change, base, candidate, before, control }: Evide
   )
   const failsIn = (run: Run): ((test: Test) => boolean) => {
     const [failing, present] = [namesOf(run, "fail"), namesOf(run)]
-    const stopped = stoppedShort(run, stillFailing) || (bornWithSource && run.broken === null)
+    const stopped = stoppedShort(run, candidate, stillFailing) || (bornWithSource && run.broken === null)
     // An old test that merely did not start, because its neighbour does not compile, shows nothing.
     const isNew = ({ name, file }: Test): boolean => !passedAtBase.has(name) || changedTests.has(file ?? "")
     return (test) => failing.has(test.name) || (stopped && !present.has(test.name) && isNew(test))
@@ -43,6 +45,15 @@ export const provingTests = ({ change, base, candidate, before, control }: Evide
     .filter(({ name }) => confirmed.has(name) && !stillFailing.has(name) && !flaky.has(name))
     .filter((test) => fails.every((failsThere) => failsThere(test)))
     .sort((a, b) => Number(named.has(b.name)) - Number(named.has(a.name)))
+}
+
+/** Whether the proof rests on old tests alone, in files that did not change: they may just have flaked. */
+export const restsOnUntouchedTests = (evidence: Evidence): boolean => {
+  const passedAtBase = namesOf(evidence.base[0], "pass")
+  const changed = new Set(evidence.change.map(({ file }) => file.path))
+  return provingTests(evidence).every(
+    ({ name, file }) => passedAtBase.has(name) && file !== undefined && !changed.has(file),
+  )
 }
 
 const unproven = (summary: string, { candidate }: Evidence): Outcome => {
