@@ -38,7 +38,7 @@ describe("a file's class", () => {
     expect(change.map(({ parts }) => parts[0].class)).toEqual(["source", "test"])
   })
 
-  test.each([
+  test.each<any>([
     [{ description: "b" }, ["docs"]],
     [{ version: "2.0.0", dependencies: { a: "^2.0.0" } }, ["dependency"]],
     [{ main: "b.js" }, ["source"]],
