@@ -105,8 +105,7 @@ const clockOff = (offMs, dies) => async () => {
 /** After each, the one issue must be accepted, no work done twice, and the user told `says`. */
 export const FAULTS = [
   { name: "a disk that is full at the start", run: fullDisk("start"), says: /The disk is full/ },
-  // The agent may be called again, on what it left, if there was no room to note that it had finished.
-  { name: "a disk that fills under the agent", run: fullDisk("agent"), says: /The disk is full/, mayResume: true },
+  { name: "a disk that fills under the agent", run: fullDisk("agent"), says: /The disk is full/ },
   { name: "a disk that fills under the judges", run: fullDisk("judge"), says: /The disk is full/ },
   { name: "a torn last journal line", run: tornLine, says: /had a torn line/ },
   { name: "stale git locks", run: staleLock, says: /a stale lock/ },
@@ -116,9 +115,9 @@ export const FAULTS = [
 ]
 
 /** Injects one fault, and says whether all went as it must. */
-export const inject = async ({ run, says, mayResume = false }) => {
+export const inject = async ({ run, says }) => {
   const { said, ...counts } = await run()
   const message = said.split("\n").find((line) => says.test(line))
-  const doneOnce = counts.fromScratch === 1 && (mayResume || counts.dispatches === 1)
+  const doneOnce = counts.fromScratch === 1 && counts.dispatches === 1
   return { held: counts.accepted === 1 && doneOnce && message !== undefined, counts, message: message ?? said }
 }

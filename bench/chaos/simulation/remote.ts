@@ -81,7 +81,7 @@ export const makeRemote = (broken, violate) => {
           }),
         publish: (claim, bead, events, moves) =>
           Effect.tap(fenced(claim, journal.publish(claim, bead, events, moves)), () => {
-            for (const { to } of moves) commits.add(to)
+            for (const { to } of moves) if (to !== null) commits.add(to)
           }),
       },
     }

@@ -92,7 +92,7 @@ export const makeRemote = ({ plumbing, git, project }: Store, remote: string): R
       if (exited.code === 0) return null
       const stale = exited.stdout.toString().match(/(?<=^!\t[^:]*:)\S+(?=\t.*\(stale info\))/gm) ?? []
       const said = exited.stdout.toString() + exited.stderr.toString()
-      const declined = said.includes("[remote rejected]") && !/cannot lock ref|transaction failed/.test(said)
+      const declined = said.includes("[remote rejected]") && !said.includes("cannot lock ref")
       return { stale, declined, error: failure("push to", exited) }
     }),
     list: (pattern) =>
