@@ -268,6 +268,23 @@ describe("a fault", () => {
   )
 
   it(
+    "of a remote whose branch is locked for a while costs no capture",
+    scenario(function* (warnings) {
+      const repo = makeRepo()
+      const remote = addRemote(repo)
+      repo.git("update-ref", captureRef("w"), repo.commit({ a: "work" }))
+      const { lease, journal } = yield* runnerOn(stateOf(repo, SHARED))
+      const claim = yield* lease.claim("7")
+      const lock = "refs/heads/school-state.lock"
+      const freesOnThirdPush = `#!/bin/sh\necho >> pushes; [ $(wc -l < pushes) -lt 3 ] || rm -f ${lock}`
+      writeFiles(remote.dir, { [lock]: "", "hooks/pre-receive": freesOnThirdPush })
+      yield* journal.append(claim, "7", routeBatches("7").flat())
+      yield* journal.checkpoint(claim, [captureRef("w")])
+      expect([remote.git("show", `${captureRef("w")}:a`), warnings]).toEqual(["work", []])
+    }),
+  )
+
+  it(
     "of a remote that declines pushes is told in its words",
     scenario(function* () {
       const repo = makeRepo()
