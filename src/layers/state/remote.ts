@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
 import { oneLine } from "../../domain/text.ts"
@@ -22,6 +24,7 @@ const FETCH = [
   "--recurse-submodules=no",
   "--refmap=",
 ]
+const AGENTS_WORK = /^refs\/(?:heads\/school|school\/captures)\//
 const GIVE_UP_WHEN_STALLED = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"]
 
 export interface Push {
@@ -82,6 +85,12 @@ export const makeRemote = ({ plumbing, git, project }: Store, remote: string): R
       }
     }),
     push: Effect.fnUntraced(function* (moves) {
+      // Hooks are off, and it is a hook that sends LFS files along with their commits.
+      const work = moves.flatMap(({ ref, to }) => (to !== null && AGENTS_WORK.test(ref) ? to : []))
+      if (work.length > 0 && existsSync(join(project.gitDir, "lfs", "objects"))) {
+        const sent = yield* git.exec(["lfs", "push", remote, ...work], options)
+        if (sent.code !== 0) return { stale: [], declined: true, error: failure("send LFS files to", sent) }
+      }
       const expected = moves.flatMap(({ ref, from }) =>
         from === undefined ? [] : `--force-with-lease=${ref}:${from ?? ""}`,
       )
