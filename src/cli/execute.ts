@@ -4,12 +4,16 @@ import * as Exit from "effect/Exit"
 import * as FiberId from "effect/FiberId"
 import * as Logger from "effect/Logger"
 import * as Option from "effect/Option"
+import * as RuntimeFlags from "effect/RuntimeFlags"
+import * as RuntimeFlagsPatch from "effect/RuntimeFlagsPatch"
 import { oneLine } from "../domain/text.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { EXIT } from "./exit-codes.ts"
 import { type OutputOptions, printJson, scrub } from "./output.ts"
 
 const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
+
+const NO_FIBER_METRICS = RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)
 
 const plainLogger = Logger.make(({ logLevel, message }) => {
   const text = oneLine(scrub([message].flat().join(" ")))
@@ -32,7 +36,12 @@ export const execute = async (
   options: Reporting,
   command: Effect.Effect<number | void, BadInput | Unavailable>,
 ): Promise<void> => {
-  const fiber = Effect.runFork(Effect.provide(command, Logger.replace(Logger.defaultLogger, plainLogger)))
+  const fiber = Effect.runFork(
+    command.pipe(
+      Effect.provide(Logger.replace(Logger.defaultLogger, plainLogger)),
+      Effect.withRuntimeFlagsPatch(NO_FIBER_METRICS),
+    ),
+  )
   for (const [signal, code] of Object.entries(SIGNAL_EXITS)) {
     process.once(signal, () => {
       process.exitCode = code

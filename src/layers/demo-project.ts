@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs"
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -8,7 +8,7 @@ import { type Config, CONFIG_PATH } from "../domain/config/schema.ts"
 import { BadInput, type Unavailable } from "../services/errors.ts"
 import { Process } from "../services/process.ts"
 import type { Env } from "../services/project.ts"
-import { ifPresent, onDisk, packageFile, writeWhole } from "./files.ts"
+import { entriesIn, onDisk, packageFile, writeWhole } from "./files.ts"
 import { gitEnv, gitFailure } from "./git.ts"
 
 const AUTHOR = { NAME: "school demo", EMAIL: "demo@example.com" }
@@ -46,7 +46,7 @@ const folderFor = (keep: string | undefined): Effect.Effect<string, BadInput | U
         onDisk(() => mkdtempSync(join(tmpdir(), "school-demo-"))),
         (folder) => Effect.ignore(onDisk(() => rmSync(folder, { recursive: true, force: true }))),
       )
-    : onDisk(() => ifPresent(() => readdirSync(keep))?.length ?? 0).pipe(
+    : onDisk(() => entriesIn(keep).length).pipe(
         Effect.filterOrFail(
           (entries) => entries === 0,
           () => new BadInput({ problem: `${keep} is not empty.`, fix: "Give --keep a new folder." }),

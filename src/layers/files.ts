@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto"
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -34,6 +34,9 @@ export const ifPresent = <A>(read: () => A): A | null => {
 }
 
 export const readIfPresent = (path: string): Buffer | null => ifPresent(() => readFileSync(path))
+
+/** Empty for a folder that does not exist. */
+export const entriesIn = (folder: string): ReadonlyArray<string> => ifPresent(() => readdirSync(folder)) ?? []
 
 /** A reader sees the old content or the new, never a part. */
 export const writeWhole = (path: string, content: string | Uint8Array): void => {

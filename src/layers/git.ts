@@ -36,11 +36,15 @@ export const gitFailure = (command: string, said: string): Unavailable =>
     fix: "Mend the cause and run the command again.",
   })
 
+/** A route asks again and again for its commits and their trees, which never change. */
+const SETTLED = { name: /^[0-9a-f]{40,64}\^\{\w+\}$/, bytes: 16_384, most: 256 }
+
 type Answer = (result: Effect.Effect<GitObject | null, Unavailable>) => void
 
 /** Speaks `git cat-file --batch`, which answers in the order asked. */
 const objectReader = (child: Child): ((name: string) => Effect.Effect<GitObject | null, Unavailable>) => {
   const waiting: Array<Answer> = []
+  const asked: Array<string> = []
   let answered = 0
   let chunks: Array<Buffer> = []
   let size = 0
@@ -78,7 +82,8 @@ const objectReader = (child: Child): ((name: string) => Effect.Effect<GitObject 
       if (closed) return resume(died)
       if (/[\n\r]/.test(name)) return resume(Effect.succeed(null))
       waiting.push(resume)
-      child.stdin.write(`${name}\n`)
+      // Names that are asked for together travel in one write.
+      if (asked.push(`${name}\n`) === 1) process.nextTick(() => child.stdin.write(asked.splice(0).join("")))
     })
 }
 
@@ -100,6 +105,15 @@ export const GitLive: Layer.Layer<Git, never, Process | Project> = Layer.scoped(
     const reader = yield* processes
       .open({ argv: [...GIT, "cat-file", "--batch"], cwd: project.root, env })
       .pipe(Effect.map(objectReader), Scope.extend(scope), Effect.cached, Effect.map(Effect.uninterruptible))
+    const settled = new Map<string, GitObject>()
+    const read = (name: string): Effect.Effect<GitObject | null, Unavailable> =>
+      Effect.flatMap(reader, (ask) => ask(name)).pipe(
+        Effect.tap((found) => {
+          if (found === null || found.content.length > SETTLED.bytes || !SETTLED.name.test(name)) return
+          if (settled.size >= SETTLED.most) settled.clear()
+          settled.set(name, { ...found, content: Buffer.from(found.content) })
+        }),
+      )
     return {
       exec,
       run: (args, options) =>
@@ -111,7 +125,8 @@ export const GitLive: Layer.Layer<Git, never, Process | Project> = Layer.scoped(
                 timedOut ? "it timed out" : stderr.toString(),
               ),
         ),
-      object: (name) => Effect.flatMap(reader, (read) => read(name)),
+      object: (name) =>
+        Effect.suspend(() => (settled.has(name) ? Effect.succeed(settled.get(name) ?? null) : read(name))),
     }
   }),
 )

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -9,7 +9,7 @@ import { describeCause } from "../services/errors.ts"
 import { Project } from "../services/project.ts"
 import { Publisher } from "../services/publisher.ts"
 import { Tracker } from "../services/tracker.ts"
-import { ifPresent, onDisk } from "./files.ts"
+import { entriesIn, onDisk } from "./files.ts"
 
 /** Editors leave hidden and lock files beside an issue. */
 const ISSUE_FILE = /^(?![.~#])(.+)\.(?:md|markdown)$/is
@@ -35,7 +35,7 @@ const LocalIssues = Layer.effect(
     ready: (wanted) =>
       Effect.gen(function* () {
         const folder = join(root, ISSUES_PATH)
-        const names = (yield* onDisk(() => ifPresent(() => readdirSync(folder)))) ?? []
+        const names = yield* onDisk(() => entriesIn(folder))
         const files = names.flatMap((name) => {
           const id = ISSUE_FILE.exec(name)?.[1]?.normalize()
           return id !== undefined && wanted(id) ? [{ id, name, key: sortKey(id) }] : []

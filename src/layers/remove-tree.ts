@@ -1,4 +1,6 @@
 import { chmodSync, lstatSync, readdirSync, rmdirSync, unlinkSync } from "node:fs"
+import { rm } from "node:fs/promises"
+import * as Effect from "effect/Effect"
 
 const SLASH = Buffer.from("/")
 
@@ -11,3 +13,7 @@ export const removeTree = (path: string | Buffer): void => {
   for (const name of readdirSync(path, "buffer")) removeTree(Buffer.concat([Buffer.from(path), SLASH, name]))
   rmdirSync(path)
 }
+
+/** Off the main thread, since freeing a folder waits for the disk. What cannot be removed is left. */
+export const removeTreeSoon = (path: string): Effect.Effect<void> =>
+  Effect.ignore(Effect.tryPromise(() => rm(path, { recursive: true, force: true }).catch(() => removeTree(path))))

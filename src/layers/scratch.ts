@@ -4,10 +4,8 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Unavailable } from "../services/errors.ts"
 import { onDisk } from "./files.ts"
-import { removeTree } from "./remove-tree.ts"
+import { removeTree, removeTreeSoon } from "./remove-tree.ts"
 import { isAlive, selfTag } from "./workspaces/owner.ts"
-
-const remove = (path: string): Effect.Effect<void> => Effect.ignore(onDisk(() => removeTree(path)))
 
 /** A private folder under `root` that lasts until the scope closes. Those that dead processes left are removed. */
 export const scratchFolder = (root: string): Effect.Effect<string, Unavailable, Scope.Scope> =>
@@ -15,9 +13,9 @@ export const scratchFolder = (root: string): Effect.Effect<string, Unavailable, 
     const parent = join(root, "scratch")
     yield* onDisk(() => mkdirSync(parent, { recursive: true }))
     for (const name of yield* onDisk(() => readdirSync(parent)))
-      if (!isAlive(name.replace(/-.*/, ""))) yield* remove(join(parent, name))
+      if (!isAlive(name.replace(/-.*/, ""))) yield* Effect.ignore(onDisk(() => removeTree(join(parent, name))))
     return yield* Effect.acquireRelease(
       onDisk(() => mkdtempSync(join(parent, `${selfTag()}-`))),
-      remove,
+      removeTreeSoon,
     )
   })

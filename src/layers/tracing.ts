@@ -20,7 +20,7 @@ const withoutTraces = (why: string): Layer.Layer<never> =>
 /** Sends spans over OTLP when the standard `OTEL_` variables ask for it. Otherwise nothing is loaded. */
 export const tracingLayer = (env: Env): Layer.Layer<never> => {
   const url = collectorOf(env)
-  if (url === undefined) return Layer.empty
+  if (url === undefined) return Layer.setTracerEnabled(false)
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
     return withoutTraces("the OTLP endpoint must be a URL that starts with http:// or https://")
   if ((env["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"] || env["OTEL_EXPORTER_OTLP_PROTOCOL"]) === "grpc")

@@ -45,6 +45,9 @@ const begin = (
     return { claim, route, working }
   })
 
+const putOff = (shift: Shift, { id }: Task, reason: string): Effect.Effect<undefined> =>
+  Effect.sync(() => shift.putOff({ id, reason })).pipe(Effect.as(undefined))
+
 /** Takes one task as far as it goes in this cycle. Undefined if nothing came of it here. Trouble stays with the task. */
 export const attend = (shift: Shift, task: Task): Effect.Effect<Route | undefined, BadInput, AttendServices> =>
   Effect.gen(function* () {
@@ -63,18 +66,12 @@ export const attend = (shift: Shift, task: Task): Effect.Effect<Route | undefine
   }).pipe(
     Effect.scoped,
     Effect.catchTags({
-      ClaimHeld: () => Effect.sync(() => void shift.putOff({ id: task.id, reason: "another runner is working on it" })),
+      ClaimHeld: () => putOff(shift, task, "another runner is working on it"),
       LeaseLost: (lost) => Effect.as(Effect.logWarning(lost.message), undefined),
-      Unavailable: ({ message, retryAt }) => Effect.sync(() => void shift.stop(message, retryAt)),
+      Unavailable: ({ message, retryAt }) => Effect.sync(() => shift.stop(message, retryAt)).pipe(Effect.as(undefined)),
     }),
     Effect.catchAllDefect((defect) =>
-      Effect.sync(
-        () =>
-          void shift.putOff({
-            id: task.id,
-            reason: `an internal error, which is worth reporting: ${describeCause(defect)}`,
-          }),
-      ),
+      putOff(shift, task, `an internal error, which is worth reporting: ${describeCause(defect)}`),
     ),
     Effect.withSpan("route", { attributes: { "school.issue": task.id } }),
   )

@@ -7,7 +7,7 @@ import { FirstMateLive } from "../../src/layers/crews/firstmate.ts"
 import { OrcaLive } from "../../src/layers/crews/orca.ts"
 import { EntireLive } from "../../src/layers/entire/cli.ts"
 import { liveLayer } from "../../src/layers/live.ts"
-import { CrewsMemory, EntireScripted, makeOrcaState } from "../../src/layers/test/crews.ts"
+import { memoryCrews, scriptedEntire, makeOrcaState } from "../../src/layers/test/crews.ts"
 import { FirstMate, Orca } from "../../src/services/crews.ts"
 import { Entire } from "../../src/services/entire.ts"
 import { crewProject, entireProject } from "../support/crews.ts"
@@ -30,7 +30,7 @@ const CREWS = {
   memory: () => {
     const state = makeOrcaState()
     return {
-      layer: CrewsMemory(state),
+      layer: memoryCrews(state),
       stop: () => (state.up = false),
       line: "echo hello",
       typed: () => state.typed.join(),
@@ -90,7 +90,7 @@ describe.each(Object.entries(CREWS))("Orca and FirstMate, %s", (_, make) => {
 
 const ENTIRES = {
   live: (project) => over(EntireLive, project),
-  scripted: (project) => EntireScripted((base) => (base === project.git("rev-parse", "HEAD") ? "approve\n" : null)),
+  scripted: (project) => scriptedEntire((base) => (base === project.git("rev-parse", "HEAD") ? "approve\n" : null)),
 }
 
 it.each(Object.entries(ENTIRES))("Entire, %s, gives its review, and refuses an unknown base", (_, make) => {

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest"
 import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
 import { GateLive } from "../../src/layers/gate/index.ts"
 import { standaloneGate } from "../../src/layers/gate/standalone.ts"
-import { RunCacheMemory } from "../../src/layers/test/run-cache.ts"
+import { memoryRunCache } from "../../src/layers/test/run-cache.ts"
 import { runBaseline } from "../../src/pipeline/gate/baseline.ts"
 import { gradeHidden, hiddenTests } from "../../src/pipeline/gate/hidden-tests.ts"
 import { Gate } from "../../src/services/gate.ts"
@@ -243,7 +243,7 @@ describe("the gate", () => {
   test("says what fails at a baseline", async () => {
     const repo = project({ "test/red": "false\n" })
     const twice = Effect.repeatN(runBaseline(repo.base, repo.settings), 1)
-    expect(await repo.provide(Effect.provide(twice, RunCacheMemory))).toMatchObject({
+    expect(await repo.provide(Effect.provide(twice, memoryRunCache))).toMatchObject({
       state: "red",
       passed: 1,
       failures: [{ test: "red" }],

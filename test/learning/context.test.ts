@@ -9,7 +9,7 @@ import { FIRST_POLICY } from "../../src/domain/learning/policy.ts"
 import { baseLayer } from "../../src/layers/base.ts"
 import { ContextSourcesLive } from "../../src/layers/context/index.ts"
 import { RepositoryLive } from "../../src/layers/repository/index.ts"
-import { StateMemory } from "../../src/layers/test/state.ts"
+import { memoryState } from "../../src/layers/test/state.ts"
 import { WorkspacesLive } from "../../src/layers/workspaces/index.ts"
 import { gatherContext } from "../../src/pipeline/learning/context.ts"
 import { ContextSources } from "../../src/services/context.ts"
@@ -32,7 +32,7 @@ const withContext = (repo, act, { tools = {}, context = {} } = {}) => {
   const env = { ...repo.env, PATH: `${bin}:${repo.env.PATH}`, GITHUB_TOKEN: "ours-alone-1" }
   const config = { ...DEFAULT_CONFIG, context: { tokens: 6000, timeout: 100_000, ...context } }
   const layer = ContextSourcesLive.pipe(
-    Layer.provideMerge(Layer.mergeAll(RepositoryLive, WorkspacesLive, StateMemory)),
+    Layer.provideMerge(Layer.mergeAll(RepositoryLive, WorkspacesLive, memoryState)),
     Layer.provideMerge(baseLayer({ cwd: repo.dir, env, config })),
   )
   return Effect.runPromise(Effect.provide(act, [layer, Logger.remove(Logger.defaultLogger)]))

@@ -4,7 +4,7 @@ import { issueOf } from "../../src/domain/learning/exam.ts"
 import { FIRST_POLICY, MAX_SKILL_CHARS } from "../../src/domain/learning/policy.ts"
 import { propose } from "../../src/domain/learning/proposal.ts"
 import { chanceOfGain, passInterval } from "../../src/domain/learning/statistics.ts"
-import { examinerTest } from "../../src/layers/test/examiner.ts"
+import { scriptedExaminer } from "../../src/layers/test/examiner.ts"
 import { proposeChange, withdrawChange } from "../../src/pipeline/learning/changes.ts"
 import { buildExam, runExam } from "../../src/pipeline/learning/exam.ts"
 import { promoteChange, runTrial } from "../../src/pipeline/learning/trial.ts"
@@ -27,7 +27,7 @@ const examined = async (mark, { tasks = 16, issues = [], ...options } = {}) => {
   const school = memorySchool(issues, options)
   const sittings = []
   const script = { history: history(tasks), mark }
-  const layer = () => examinerTest({ ...script, mark: (sitting) => (sittings.push(sitting), script.mark(sitting)) })
+  const layer = () => scriptedExaminer({ ...script, mark: (sitting) => (sittings.push(sitting), script.mark(sitting)) })
   const run = (program) => school.run(Effect.provide(program, layer()))
   const refusal = (program) => run(Effect.map(Effect.flip(program), ({ message }) => message))
   const build = (more) => run(buildExam({ depth: 100, most: 60, recheck: false, ...more }))
@@ -195,7 +195,7 @@ describe("a proposal", () => {
   )
 
   it("quotes findings as data, within the limit of a skill", () => {
-    const findings = [..."abcde"].map((kind) => ({
+    const findings = ["a", "b", "c", "d", "e"].map((kind) => ({
       from: "cto",
       class: kind,
       file: null,

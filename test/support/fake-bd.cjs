@@ -31,7 +31,7 @@ const named = (id) =>
   beads.find((bead) => bead.id === id) ??
   beads.find((bead) => bead.id.includes(id)) ??
   die(process.stdout, JSON.stringify({ error: "no issues found matching the provided IDs" }))
-const shown = ({ comments: _, ...bead }) =>
+const shown = ({ comments: _comments, ...bead }) =>
   Object.fromEntries(Object.entries(bead).filter(([, value]) => value.length !== 0))
 const isBlocked = ({ needs = [] }) => needs.some((id) => named(id).status !== "closed")
 const listed = (found, limit) => found.slice(0, Number(flags.limit ?? limit) || Infinity).map(shown)
@@ -59,7 +59,7 @@ const commands = {
     }
     bead.status = flags.status ?? bead.status
     bead.assignee = flags.assignee ?? bead.assignee
-    bead.labels = [...bead.labels.filter((label) => !flags["remove-label"].includes(label)), ...flags["add-label"]]
+    bead.labels = bead.labels.filter((label) => !flags["remove-label"].includes(label)).concat(flags["add-label"])
     return save([shown(bead)])
   },
   comments: (first, id) => {

@@ -7,7 +7,7 @@ import { onTestFinished } from "vitest"
 const serve = async (listener: RequestListener) => {
   const server = createServer(listener)
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)))
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   return `http://127.0.0.1:${(server.address() as { port: number }).port}`
 }
 

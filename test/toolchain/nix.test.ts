@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import which from "which"
-import { NixScripted } from "../../src/layers/test/nix.ts"
+import { scriptedNix } from "../../src/layers/test/nix.ts"
 import { flake, nixContract } from "../support/nix-contract.ts"
 import { scratch, writeFiles } from "../support/repo.ts"
 import { toolchainProject } from "../support/toolchain.ts"
@@ -12,11 +12,11 @@ const shellOf = (folder) => {
   return GREETING === undefined ? null : { env: { GREETING }, hook: "export HOOKED=yes" }
 }
 
-describe("the scripted Nix", () => nixContract({ nix: NixScripted(shellOf) }))
+describe("the scripted Nix", () => nixContract({ nix: scriptedNix(shellOf) }))
 
 it("evaluates a shell once for each flake and lock", async () => {
   let evaluations = 0
-  const nix = NixScripted((folder) => (evaluations++, shellOf(folder)))
+  const nix = scriptedNix((folder) => (evaluations++, shellOf(folder)))
   const { repo, plan } = toolchainProject({ "flake.nix": flake("hello") }, { nix })
   await plan()
   await plan(repo.commit({ "a.js": "" }))

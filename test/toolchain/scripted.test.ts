@@ -6,14 +6,14 @@ import { expect, it } from "vitest"
 import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
 import { GateLive } from "../../src/layers/gate/index.ts"
 import { liveLayer } from "../../src/layers/live.ts"
-import { ToolchainScripted } from "../../src/layers/test/toolchain.ts"
+import { scriptedToolchain } from "../../src/layers/test/toolchain.ts"
 import { Gate } from "../../src/services/gate.ts"
 import { makeRepo } from "../support/repo.ts"
 
 it("the gate judges by what a scripted toolchain reports", async () => {
   const repo = makeRepo()
   const [base, commit] = [repo.git("rev-parse", "HEAD"), repo.commit({ "bug.js": "" })]
-  const toolchain = ToolchainScripted(({ path }) => [
+  const toolchain = scriptedToolchain(({ path }) => [
     { name: "adds", status: existsSync(join(path, "bug.js")) ? "fail" : "pass" },
   ])
   const live = liveLayer({ cwd: repo.dir, env: repo.env, config: { ...DEFAULT_CONFIG, sandbox: "off" } })

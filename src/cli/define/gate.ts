@@ -17,7 +17,7 @@ export const defineGate = (program: Command): void => {
     .option(
       "--label <name>",
       "bug, refactor, behavior-change or harness-change; repeat it or use commas",
-      (name: string, earlier: ReadonlyArray<string> = []) => [...earlier, ...name.split(",")],
+      (name: string, earlier?: ReadonlyArray<string>) => [...(earlier ?? []), ...name.split(",")],
     )
     .option("--fresh", "run the tests again, whatever is cached")
     .option("--json", "print the answer as JSON")

@@ -1,13 +1,4 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs"
+import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
@@ -19,7 +10,7 @@ import type { Capability } from "../../domain/envelope.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Process } from "../../services/process.ts"
 import { type Env, Project } from "../../services/project.ts"
-import { ifPresent, onDisk } from "../files.ts"
+import { entriesIn, ifPresent, onDisk } from "../files.ts"
 import { claudeAccount, claudeKeychain } from "./claude-login.ts"
 import { maySee, ownSecrets } from "./environment.ts"
 import { fileVault, lendLogin, type LentLogin } from "./login.ts"
@@ -43,9 +34,7 @@ export const heldByCli = (capability: Capability, agent: AgentConfig, preset: Pr
   const profile = wanted !== null && existsSync(join(root, "profiles", wanted)) ? wanted : null
   const skills = join(profile === null ? root : join(root, "profiles", profile), "skills")
   const isHeld = (skill: string): boolean =>
-    ["", ...(ifPresent(() => readdirSync(skills)) ?? [])].some((group) =>
-      existsSync(join(skills, group, skill, "SKILL.md")),
-    )
+    ["", ...entriesIn(skills)].some((group) => existsSync(join(skills, group, skill, "SKILL.md")))
   return { ...capability, profile, skills: capability.skills.filter(isHeld) }
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync } from "node:fs"
+import { renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -7,7 +7,7 @@ import type * as Scope from "effect/Scope"
 import { Crew } from "../../domain/crews/crew.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
-import { ifPresent, onDisk, readIfPresent, writeWhole } from "../files.ts"
+import { entriesIn, ifPresent, onDisk, readIfPresent, writeWhole } from "../files.ts"
 import { isAlive, selfTag } from "../workspaces/owner.ts"
 
 /** A sidecar is the file `<dispatch>@<holder>.json`. To hold it is to rename it, which only one process can do. */
@@ -29,7 +29,7 @@ const pathOf = (folder: string, id: string, holder: string): string => join(fold
 
 const holdersIn = (folder: string): ReadonlyMap<string, string> =>
   new Map(
-    (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
+    entriesIn(folder).flatMap((name) => {
       const [, id, holder] = NAME.exec(name) ?? []
       return id === undefined || holder === undefined ? [] : [[id, holder] as const]
     }),

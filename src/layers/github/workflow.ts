@@ -17,7 +17,7 @@ import { oneLine } from "../../domain/text.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
-import { ifPresent, onDisk, packageFile, readIfPresent, writeWhole } from "../files.ts"
+import { entriesIn, onDisk, packageFile, readIfPresent, writeWhole } from "../files.ts"
 import { scratchFolder } from "../scratch.ts"
 
 export interface WorkflowOptions {
@@ -43,7 +43,7 @@ const readYaml = Option.liftThrowable((path: string): unknown =>
 const asWorkflow = S.decodeUnknownOption(S.Struct({ name: S.optional(S.String), on: S.Unknown }))
 
 const ciWorkflowsIn = (root: string): ReadonlyArray<string> =>
-  (ifPresent(() => readdirSync(join(root, ".github/workflows"))) ?? [])
+  entriesIn(join(root, ".github/workflows"))
     .map((name) => `.github/workflows/${name}`)
     .filter((path) => /\.ya?ml$/.test(path) && path !== WORKFLOW_PATH)
     .sort()

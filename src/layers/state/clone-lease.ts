@@ -1,11 +1,11 @@
-import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { safeName } from "../../domain/names.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { ClaimHeld, LeaseLost } from "../../services/lease.ts"
-import { errorCode, ifPresent, onDisk } from "../files.ts"
+import { entriesIn, errorCode, ifPresent, onDisk } from "../files.ts"
 import type { Holders } from "./holder.ts"
 
 const BUSY = ".busy"
@@ -45,7 +45,6 @@ const unlessOccupied = (act: () => void): boolean => {
  */
 export const makeCloneLeases = (root: string, leaseMs: number, holders: Holders): CloneLeases => {
   const folderOf = (issue: string): string => join(root, safeName(issue))
-  const namesIn = (folder: string): ReadonlyArray<string> => ifPresent(() => readdirSync(folder)) ?? []
 
   const isLive = (folder: string, name: string): boolean => {
     const fate = holders.fate(name)
@@ -54,7 +53,7 @@ export const makeCloneLeases = (root: string, leaseMs: number, holders: Holders)
   }
 
   const swapIn = (folder: string, token: string, mayEvict: (name: string) => boolean): boolean => {
-    const names = namesIn(folder)
+    const names = entriesIn(folder)
     if (!names.every((name) => mayEvict(name) || !isLive(folder, name))) return false
     for (const name of names) rmSync(join(folder, name), { force: true })
     const draft = join(root, `.${token}`)
@@ -113,7 +112,7 @@ export const makeCloneLeases = (root: string, leaseMs: number, holders: Holders)
   return {
     take,
     holder: (issue) =>
-      namesIn(folderOf(issue))
+      entriesIn(folderOf(issue))
         .find((name) => isLive(folderOf(issue), name))
         ?.replace(BUSY, ""),
   }

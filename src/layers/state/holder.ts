@@ -84,6 +84,7 @@ export const makeHolders = (): Holders => {
   const runner = `${machine}-${process.pid}-${self?.started ?? 0}-${randomId()}-`
   const here = new RegExp(`^${machine}-([1-9]\\d{0,8})-(\\d+)-`)
   const fate: Holders["fate"] = (token) => {
+    if (token.startsWith(runner)) return "alive"
     const [, pid, started] = here.exec(token) ?? []
     if (pid === undefined) return "unknown"
     if (signal(Number(pid), 0) === "ESRCH") return "dead"

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from "node:fs"
+import { rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
@@ -6,7 +6,7 @@ import { captureRef } from "../../domain/dispatch.ts"
 import type { IndexEntry } from "../../domain/state/entries.ts"
 import type { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Process } from "../../services/process.ts"
-import { ifPresent, onDisk, writeWhole } from "../files.ts"
+import { entriesIn, onDisk, writeWhole } from "../files.ts"
 import { gitEnv } from "../git.ts"
 import type { RefMove } from "./plumbing.ts"
 import { parseRefs, type Remote } from "./remote.ts"
@@ -32,7 +32,7 @@ const modifiedAt = (path: string): number => statSync(path, { throwIfNoEntry: fa
 /** Drops the briefs and logs of the oldest runs, but none of an open route and none whose report is the deliverable. */
 const capRuns = Effect.fnUntraced(function* (store: Store) {
   const folder = join(store.project.storeDir, "runs")
-  const names = yield* onDisk(() => ifPresent(() => readdirSync(folder)) ?? [])
+  const names = yield* onDisk(() => entriesIn(folder))
   if (names.length <= RUNS_KEPT) return
   const needed = (yield* store.index).filter(({ settled, reports }) => !settled || reports)
   const kept = yield* dispatchesOf(store, needed)
@@ -74,7 +74,7 @@ const capCaptures = Effect.fnUntraced(function* (store: Store, remote: Remote | 
  * under the user's own settings, once the same sample that git takes says that it may be due.
  */
 const collectGarbage = Effect.fnUntraced(function* ({ project }: Store, processes: Process["Type"]) {
-  const sample = yield* onDisk(() => ifPresent(() => readdirSync(join(project.gitDir, "objects/17"))) ?? [])
+  const sample = yield* onDisk(() => entriesIn(join(project.gitDir, "objects/17")))
   if (sample.length <= LOOSE_SAMPLE) return
   const argv = ["git", "-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"]
   yield* processes.run({ argv, cwd: project.root, env: gitEnv(project.env) })

@@ -1,8 +1,8 @@
-import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs"
+import { appendFileSync, mkdirSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { safeName } from "../../domain/names.ts"
 import { jsonIn, linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
-import { ifPresent, readIfPresent, writeWhole } from "../files.ts"
+import { entriesIn, ifPresent, readIfPresent, writeWhole } from "../files.ts"
 import { randomId } from "./holder.ts"
 
 /** What one claim has appended. Nothing else ever writes to it. */
@@ -36,7 +36,9 @@ interface Put {
 }
 
 const namesIn = (folder: string, extension: string): ReadonlyArray<string> =>
-  (ifPresent(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith(extension)).sort()
+  entriesIn(folder)
+    .filter((name) => name.endsWith(extension))
+    .sort()
 
 const forgetAbsent = (cache: Map<string, unknown>, names: ReadonlyArray<string>): void => {
   const present = new Set(names)

@@ -59,7 +59,7 @@ const filesOf = (id: string): Effect.Effect<CrewFiles, CrewUnavailableError> =>
     : refuse(`FirstMate takes no id such as "${id}".`)
 
 /** Orca, and a FirstMate over it, with no process or disk. */
-export const CrewsMemory = (state: OrcaState): Layer.Layer<FirstMate | Orca> => {
+export const memoryCrews = (state: OrcaState): Layer.Layer<FirstMate | Orca> => {
   const orca = orcaOver(state)
   const spawn: FirstMate["Type"]["spawn"] = ({ id, line }) =>
     Effect.gen(function* () {
@@ -71,7 +71,7 @@ export const CrewsMemory = (state: OrcaState): Layer.Layer<FirstMate | Orca> => 
 }
 
 /** An Entire that calls no model: `printed` gives its review against a base, or null where it would exit 1. */
-export const EntireScripted = (printed: (base: string) => string | null): Layer.Layer<Entire> =>
+export const scriptedEntire = (printed: (base: string) => string | null): Layer.Layer<Entire> =>
   Layer.succeed(Entire, {
     review: (_checkout, base) =>
       Effect.mapError(

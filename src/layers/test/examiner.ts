@@ -12,7 +12,7 @@ export interface ExamScript {
 }
 
 /** An exam with no repository, agent or test run. */
-export const examinerTest = (script: ExamScript): Layer.Layer<Examiner> =>
+export const scriptedExaminer = (script: ExamScript): Layer.Layer<Examiner> =>
   Layer.succeed(Examiner, {
     history: (depth) =>
       Effect.sync(() => ({ read: Math.min(depth, script.history.length), commits: script.history.slice(0, depth) })),

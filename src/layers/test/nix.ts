@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import { Nix, type NixShell, ShellUnavailable } from "../../services/nix.ts"
 
 /** A Nix that evaluates nothing: `shellOf` gives the shell of a folder's flake, or null where it has none. */
-export const NixScripted = (shellOf: (folder: string) => NixShell | null): Layer.Layer<Nix> =>
+export const scriptedNix = (shellOf: (folder: string) => NixShell | null): Layer.Layer<Nix> =>
   Layer.succeed(Nix, {
     verifyShell: (folder) =>
       Effect.suspend(() => {

@@ -71,7 +71,10 @@ const documentsOver = ({ documents }: MemoryState): Documents["Type"] => ({
   list: (folder) =>
     Effect.sync(() => new Map([...documents].filter(([path]) => path.startsWith(folder.replace(/\/?$/, "/"))))),
   put: (path, value) =>
-    Effect.sync(() => void (value === undefined ? documents.delete(path) : documents.set(path, scrub(value, redact)))),
+    Effect.sync(() => {
+      if (value === undefined) documents.delete(path)
+      else documents.set(path, scrub(value, redact))
+    }),
 })
 
 const leaseOver = ({ leases }: MemoryState): Lease["Type"] => ({
@@ -99,4 +102,4 @@ export const stateOver = (state: MemoryState): Layer.Layer<Journal | Documents |
   )
 
 /** Empty each time that it is built. */
-export const StateMemory: Layer.Layer<Journal | Documents | Lease> = Layer.suspend(() => stateOver(emptyMemoryState()))
+export const memoryState: Layer.Layer<Journal | Documents | Lease> = Layer.suspend(() => stateOver(emptyMemoryState()))

@@ -14,7 +14,7 @@ const finished = (command: string, tests: ReadonlyArray<TestResult> | null): Com
 })
 
 /** A toolchain that detects and runs nothing. Each line succeeds, and a test command reports what `testsIn` gives. */
-export const ToolchainScripted = (
+export const scriptedToolchain = (
   testsIn: (workspace: Workspace) => ReadonlyArray<TestResult>,
 ): Layer.Layer<Toolchain> =>
   Layer.succeed(Toolchain, {

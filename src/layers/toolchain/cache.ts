@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto"
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Unavailable } from "../../services/errors.ts"
-import { ifPresent, onDisk, readIfPresent, writeWhole } from "../files.ts"
+import { entriesIn, ifPresent, onDisk, readIfPresent, writeWhole } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
 import { scratchFolder } from "../scratch.ts"
 import { isAlive, selfTag } from "../workspaces/owner.ts"
@@ -15,7 +15,6 @@ const MOST_BYTES = 8 * 2 ** 30
 
 const ownName = (): string => `${selfTag()}-${randomBytes(6).toString("hex")}`
 const ownerIsAlive = (name: string): boolean => isAlive(name.split("-")[0] ?? "")
-const namesIn = (folder: string): ReadonlyArray<string> => ifPresent(() => readdirSync(folder)) ?? []
 const sizeOf = (folder: string): number =>
   filesUnder(folder, () => false).reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0)
 
@@ -37,7 +36,7 @@ export const makeCache = (root: string): Cache => {
   const entries = join(root, "setup")
   const ready = (name: string): string => join(entries, name, "ready")
   const holders = (name: string): string => join(entries, name, "holders")
-  const isHeld = (name: string): boolean => namesIn(holders(name)).some(ownerIsAlive)
+  const isHeld = (name: string): boolean => entriesIn(holders(name)).some(ownerIsAlive)
   const turns = new Map<string, Effect.Semaphore>()
 
   const hold = (name: string): Effect.Effect<string, Unavailable, Scope.Scope> =>
@@ -54,7 +53,7 @@ export const makeCache = (root: string): Cache => {
   /** The least recently used go first. A holder announces itself before it looks for `ready`; here it is the reverse. */
   const evict = (): void => {
     const usedAt = (name: string): number => statSync(ready(name), { throwIfNoEntry: false })?.mtimeMs ?? 0
-    const listed = namesIn(entries).map((name) => ({ name, used: usedAt(name) }))
+    const listed = entriesIn(entries).map((name) => ({ name, used: usedAt(name) }))
     let bytes = 0
     for (const [rank, { name, used }] of listed.toSorted((a, b) => b.used - a.used).entries()) {
       bytes += Number(readIfPresent(ready(name))?.toString() ?? 0)
@@ -68,7 +67,7 @@ export const makeCache = (root: string): Cache => {
   const entry: Cache["entry"] = (key, fill) =>
     Effect.gen(function* () {
       const isReady = (name: string): boolean => name.startsWith(`${key}_`) && existsSync(ready(name))
-      const found = yield* onDisk(() => namesIn(entries).find(isReady))
+      const found = yield* onDisk(() => entriesIn(entries).find(isReady))
       if (found !== undefined) {
         yield* hold(found)
         const touch = (): boolean => ifPresent(() => utimesSync(ready(found), new Date(), new Date())) !== null

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto"
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { errorCode, ifPresent, readIfPresent } from "../files.ts"
+import { entriesIn, errorCode, ifPresent, readIfPresent } from "../files.ts"
 import { isAlive, isNearby, selfTag } from "./owner.ts"
 
 /** A route that was cancelled while we were dead never asks for its work. */
@@ -21,13 +21,13 @@ interface Seen {
 }
 
 const slotsIn = (pool: string): ReadonlyArray<Seen> =>
-  (ifPresent(() => readdirSync(pool)) ?? [])
+  entriesIn(pool)
     .filter((name) => /^\d+$/.test(name))
     .flatMap((name) => {
       const slot = join(pool, name)
       const [token, state, detail = ""] =
-        ifPresent(() => readdirSync(slot))
-          ?.map((entry) => TOKEN.exec(entry))
+        entriesIn(slot)
+          .map((entry) => TOKEN.exec(entry))
           .find(Boolean) ?? []
       return token === undefined ? [] : [{ slot, token, free: state === "free", detail }]
     })

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, readdirSync } from "node:fs"
+import { existsSync, mkdirSync } from "node:fs"
 import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
-import { ifPresent, onDisk } from "../files.ts"
+import { entriesIn, onDisk } from "../files.ts"
 import { parseSettings, type Settings } from "../git-settings.ts"
 import { FETCH, NETWORK_MS } from "../repository/branches.ts"
 import type { Aim, PrivateGit } from "./private-git.ts"
@@ -143,7 +143,7 @@ export const fillSubmodules = (
     if (filling.submodules.length === 0) return
     const { root, gitDir, remote } = yield* Project
     const worktrees = join(gitDir, "worktrees")
-    const linked = yield* onDisk(() => ifPresent(() => readdirSync(worktrees)) ?? [])
+    const linked = yield* onDisk(() => entriesIn(worktrees))
     yield* fill(ours, filling, {
       declared: yield* readDeclared(["--blob", `${filling.commit}:.gitmodules`]),
       trusted: new Map([...(yield* readDeclared(["--blob", "HEAD:.gitmodules"])), ...ours.settings]),
