@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
     setupFiles: "test/support/setup.ts",
+    maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [

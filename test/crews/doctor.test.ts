@@ -44,7 +44,7 @@ describe.concurrent("school doctor", () => {
       code: 3,
       rows: {
         git: starting("fail: .*Install git 2.38"),
-        "agent absent": starting("fail: .*not installed"),
+        "agent absent": starting("fail: .*no-such-agent was not found"),
         "agent refused": starting("fail: .*401"),
         "judge CTO": starting("fail: .*judges.cto"),
         "judge COO": starting("ok"),

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as S from "effect/Schema"
@@ -43,6 +44,8 @@ const intervalOf = ({ interval }: RunOptions): Effect.Effect<number, BadInput> =
   )
 
 export const run = (options: RunOptions): Promise<void> => {
+  // A cycle keeps little of what it allocates, so a young generation that grows only adds 20 MiB to every fork.
+  setFlagsFromString("--semi-space-growth-factor=1")
   const results: Array<CycleResult> = []
   const account = options.json ? process.stderr : process.stdout
   const show = (result: CycleResult): Effect.Effect<void> =>

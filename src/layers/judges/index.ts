@@ -132,6 +132,8 @@ export const JudgesLive: Layer.Layer<Judges, never, Needs> = Layer.scoped(
     // Judges only read, so all those of one base share its checkout.
     const checkouts = yield* RcMap.make({
       lookup: (commit: string) => workspaces.acquire({ commit, purpose: "clean" }),
+      // Only a sandbox makes sure that they leave it as they found it.
+      idleTimeToLive: (yield* Project).config.sandbox === "off" ? 0 : "5 seconds",
     })
     const needs = yield* Effect.context<Needs>()
     return { review: (role, submission) => Effect.provide(review(role, submission, checkouts), needs) }
