@@ -12,7 +12,8 @@ const { test } = require("node:test")
 const assert = require("node:assert")
 const math = require("../src/math")
 test("${name}", () => {
-  while (process.cpuUsage().user < ${CPU_MS_EACH * 1000});
+  const spent = ({ user, system }) => user + system
+  while (spent(process.cpuUsage()) < ${CPU_MS_EACH * 1000});
   ${check}
 })
 `

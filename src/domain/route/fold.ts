@@ -212,31 +212,42 @@ const changeOf = (route: Route, event: RouteEvent): Change => {
   }
 }
 
-const walk = (route: Route, event: RouteEvent): Route | null => {
-  const { path, reason } = moveOf(route, event)
-  let { state, interrupted, transitions } = route
+/** A route that is being folded. It is changed in place, and never shared until the fold ends. */
+type Draft = { -readonly [Key in keyof Route]: Route[Key] } & { events: Array<RouteEvent> }
+
+const draftOf = (route: Route): Draft => ({ ...route, events: [...route.events] })
+
+/** False, with nothing changed, if the event's path is not a legal one. */
+const walk = (draft: Draft, event: RouteEvent): boolean => {
+  const { path, reason } = moveOf(draft, event)
+  let { state, interrupted, transitions } = draft
   for (const to of path) {
-    if (!canMove(state, to, interrupted)) return null
+    if (!canMove(state, to, interrupted)) return false
     transitions = [...transitions, { from: state, to, at: event.at, reason }]
     interrupted = !isWaiting(to) ? null : isWaiting(state) ? interrupted : state
     state = to
   }
-  return path.length === 0 ? route : { ...route, state, interrupted, transitions, presented: false }
+  if (path.length > 0) Object.assign(draft, { state, interrupted, transitions, presented: false })
+  return true
+}
+
+const advance = (draft: Draft, event: RouteEvent): Draft => {
+  const allowed = !isTerminal(draft.state) || event.type === "Presented" || event.type === "Learned"
+  const change = allowed ? changeOf(draft, event) : null
+  draft.events.push(event)
+  const changed = change && Object.assign({ ...draft }, change)
+  if (changed !== null && walk(changed, event)) return changed
+  // The person is told why their decision was refused.
+  if (event.type === "Decided") draft.presented = false
+  return draft
 }
 
 /** The route after one more event. An event that does not fit stays in the history and changes nothing else. */
-export const apply = (route: Route, event: RouteEvent): Route => {
-  const noted = { ...route, events: [...route.events, event] }
-  const allowed = !isTerminal(route.state) || event.type === "Presented" || event.type === "Learned"
-  const change = allowed ? changeOf(route, event) : null
-  const moved = change && walk({ ...noted, ...change }, event)
-  // The person is told why their decision was refused.
-  return moved ?? (event.type === "Decided" ? { ...noted, presented: false } : noted)
-}
+export const apply = (route: Route, event: RouteEvent): Route => advance(draftOf(route), event)
 
 /** A route from its journal, or undefined if the journal does not begin with an opening. */
 export const fold = (events: ReadonlyArray<RouteEvent>): Route | undefined => {
   const [opened, classified, planned, ...rest] = events
   if (opened?.type !== "Opened" || classified?.type !== "Classified" || planned?.type !== "Planned") return undefined
-  return rest.reduce(apply, openRoute([opened, classified, planned]))
+  return rest.reduce(advance, draftOf(openRoute([opened, classified, planned])))
 }

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path"
 import { StringDecoder } from "node:string_decoder"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
 import { LAUNCHER } from "../../domain/crews/launcher.ts"
 import {
@@ -88,7 +89,10 @@ const changesTo = ({
       )
       yield* Effect.ignore(Effect.acquireRelease(watching, (watcher) => Effect.sync(() => watcher.close())))
     }
-    return (ms) => Effect.zipRight(Effect.timeoutOption(changed.await, Math.min(ms, BACKSTOP_MS)), changed.close)
+    return (ms) =>
+      Effect.flatMap(Effect.fork(Effect.delay(changed.open, Math.min(ms, BACKSTOP_MS))), (alarm) =>
+        Effect.all([changed.await, Fiber.interrupt(alarm), changed.close], { discard: true }),
+      )
   })
 
 /** Waits until there is a verdict on a crew. */
