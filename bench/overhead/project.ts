@@ -30,7 +30,7 @@ export const benchProject = ({ files, commits = 1, agent = AGENT }) => {
   const repo = makeRepo({ "run-tests.sh": RUNNER, "src/first.js": "export {}\n", "test/first.txt": "wanted\n" })
   repo.write(Object.fromEntries(modules))
   repo.git("add", "-A")
-  repo.git("commit", "-qm", "Add modules")
+  repo.git("-c", "gc.auto=0", "commit", "-qm", "Add modules")
   if (commits > 1) {
     const stamp = "committer Test <test@example.com> 1700000000 +0000"
     repo.write({
