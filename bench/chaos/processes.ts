@@ -26,7 +26,12 @@ const processesUnder = (root) =>
 
 const leftOver = async (root) => {
   for (let waited = 0; waited < LINGER_MS && processesUnder(root).length > 0; waited += 250) await sleep(250)
-  return processesUnder(root).length
+  const left = processesUnder(root)
+  for (const pid of left)
+    console.error(
+      `Left running: ${readIfPresent(`/proc/${pid}/cmdline`)?.toString().replaceAll("\0", " ").slice(0, 200)}`,
+    )
+  return left.length
 }
 
 const isClean = ({ git }) => {
