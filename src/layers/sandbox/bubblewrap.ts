@@ -38,7 +38,8 @@ const withSignal = (exited: Exited): Exited => {
 }
 
 // `Process` gives each command a session of its own, so there is no terminal to type into.
-const ISOLATION = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
+// bubblewrap's own first process is tied to our life only after the command has begun, so our shell is first instead.
+const ISOLATION = ["--unshare-all", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"]
 const AS_NOBODY = ["--unshare-user", "--uid", "65534", "--gid", "65534"]
 
 export const makeBubblewrap: Effect.Effect<Run, Unavailable, Process | Project> = Effect.gen(function* () {

@@ -6,13 +6,13 @@ import type { Command, Exited, Process } from "../../services/process.ts"
 const NOT_FOUND = 127
 
 /**
- * The first thing to run inside a sandbox. It prints one byte before it becomes the command, so an exit without
- * output is the sandbox's own failure, which no command can imitate.
+ * The first thing to run inside a sandbox. It prints one byte before it starts the command, so an exit without
+ * output is the sandbox's own failure, which no command can imitate. If we have died by then, that write fails.
  */
 export const announced = (argv: ReadonlyArray<string>): ReadonlyArray<string> => [
   "/bin/sh",
   "-c",
-  `command -v -- "$1" >/dev/null || exit ${NOT_FOUND}; printf .; exec "$@"`,
+  `command -v -- "$1" >/dev/null || exit ${NOT_FOUND}; printf . || exit; "$@"; exit $?`,
   "sh",
   ...argv,
 ]
