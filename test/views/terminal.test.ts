@@ -56,6 +56,7 @@ describe("school status", () => {
 
   it("is coloured only when that is asked for, and NO_COLOR has the last word", async () => {
     expect((await repo.school(["status"], { FORCE_COLOR: "1" })).stdout).toContain("\u001b[33m")
+    expect((await repo.school(["status"], { CI: "true", TERM: "xterm" })).stdout).not.toContain("\u001b")
     expect((await repo.school(["status"], { FORCE_COLOR: "1", NO_COLOR: "1" })).stdout).not.toContain("\u001b")
   })
 

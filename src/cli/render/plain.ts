@@ -2,7 +2,9 @@ import { stripVTControlCharacters } from "node:util"
 import { oneLine } from "../../domain/text.ts"
 import { scrub } from "../output.ts"
 
-export const isInteractive = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env["TERM"] !== "dumb"
+/** A pipe has no `isTTY` at all, whatever Node's types say. */
+export const isInteractive = (stream: { readonly isTTY?: boolean }): boolean =>
+  stream.isTTY === true && process.env["TERM"] !== "dumb"
 
 /** GitHub's runner obeys a line of the log that starts with `::`, and `##[` anywhere in one. */
 export const withoutWorkflowCommands = (text: string): string =>
