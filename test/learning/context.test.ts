@@ -63,7 +63,7 @@ describe("built-in context", () => {
   })
 
   it("follows the base as it moves, in one process, in the next, and past a damaged index", async () => {
-    const filler = Array.from({ length: 80 }, (_, n) => [`src/${n}.js`, `word${n}`])
+    const filler = Array.from({ length: 80 }, (_, n) => [`src/${n}.js`, `word${n} `.repeat(n * 30)])
     const repo = makeRepo({ ...FILES, ...Object.fromEntries(filler), "huge.txt": "toSlug ".repeat(100_000) })
     const sources = Effect.map(gather(repo), ({ L0 }) => L0.sources)
     const move = Effect.sync(() => repo.commit({ "src/slug.js": null, "src/ü b.js": "toSlug" }))
@@ -71,10 +71,12 @@ describe("built-in context", () => {
       ["src/slug.js"],
       ["src/ü b.js"],
     ])
-    expect(existsSync(join(repo.dir, ".git/school/cache/terms-1.bin"))).toBe(true)
     expect(await withContext(repo, sources)).toEqual(["src/ü b.js"])
-    repo.write({ ".git/school/cache/terms-1.bin": "damaged" })
-    expect(await withContext(repo, sources)).toEqual(["src/ü b.js"])
+    const index = readFileSync(join(repo.dir, ".git/school/cache/texts-1.bin"))
+    for (const damaged of ["", "damaged", index.subarray(0, index.length - 9)]) {
+      repo.write({ ".git/school/cache/texts-1.bin": damaged, ".git/school/cache/paths-1.bin": damaged })
+      expect(await withContext(repo, sources)).toEqual(["src/ü b.js"])
+    }
   })
 
   it("reads the consolidation of its own session, passes over a broken document, and tells an exam of neither", async () => {

@@ -2,7 +2,7 @@ import * as fc from "effect/FastCheck"
 import { describe, expect, it } from "vitest"
 import { pack, tokensIn } from "../../src/domain/learning/context.ts"
 import { layoutOf } from "../../src/domain/learning/layout.ts"
-import { queryOf } from "../../src/domain/learning/relevance.ts"
+import { best, queryOf } from "../../src/domain/learning/relevance.ts"
 import { bestLine, rankFiles, symbolsIn } from "../../src/domain/learning/search.ts"
 import { termsOf, termsOfText } from "../../src/domain/learning/terms.ts"
 import { memoryOf, recall } from "../../src/domain/learning/trajectory.ts"
@@ -10,11 +10,11 @@ import { memoryOf, recall } from "../../src/domain/learning/trajectory.ts"
 const ranked = (title, files) =>
   rankFiles(
     { title, body: "" },
-    Object.entries(files).map(([path, text]) => ({
-      path,
-      pathTerms: termsOfText(path, "code"),
-      terms: termsOfText(text, "code"),
-    })),
+    {
+      paths: Object.keys(files),
+      pathTerms: Object.keys(files).map((path) => termsOfText(path, "code")),
+      textTerms: Object.values(files).map((text) => termsOfText(text, "code")),
+    },
     (path) => path.startsWith("src/"),
     5,
   )
@@ -58,6 +58,14 @@ describe("search", () => {
       expect(termsOfText("a known text", "code")).toEqual(expected)
     }
     fc.assert(fc.property(fc.uint8Array({ maxLength: 300 }), check), { seed: 1, examples: [[many]] })
+  })
+
+  it("takes the best places in order, the earlier of two that are equal, and none that scored nothing", () => {
+    const check = (scores, limit) => {
+      const places = [...scores.keys()].filter((place) => scores[place] > 0).sort((a, b) => scores[b] - scores[a])
+      expect(best(Float64Array.from(scores), limit)).toEqual(places.slice(0, limit))
+    }
+    fc.assert(fc.property(fc.array(fc.nat(4)), fc.nat(12), check), { seed: 1 })
   })
 
   it("takes the words that look like code as symbols", () =>

@@ -19,12 +19,12 @@ export const layoutOf = (paths: ReadonlyArray<string>): string => {
   const entriesAt = (depth: 1 | 2): ReadonlyArray<string> => {
     const folders = new Map<string, number>()
     const files: Array<string> = []
-    for (const path of paths) {
+    paths.forEach((path) => {
       const first = path.indexOf("/")
       const folder = path.slice(0, Math.max(first, depth === 1 ? -1 : path.indexOf("/", first + 1)) + 1)
       if (folder === "") files.push(path)
       else folders.set(folder, (folders.get(folder) ?? 0) + 1)
-    }
+    })
     return [...[...folders].map(([folder, size]) => `${folder} (${plural(size, "file")})`), ...files]
   }
   const deep = entriesAt(2)

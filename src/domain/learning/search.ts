@@ -14,50 +14,51 @@ const EXCERPT_CHARS = 1400
 const NAMED_CHARS = 8000
 const MAX_SYMBOLS = 6
 
-export interface IndexedFile {
-  readonly path: string
-  readonly pathTerms: Terms
-  readonly terms: Terms
+/** A commit's files, in three lists of one order. */
+export interface IndexedFiles {
+  readonly paths: ReadonlyArray<string>
+  readonly pathTerms: ReadonlyArray<Terms>
+  readonly textTerms: ReadonlyArray<Terms>
 }
 
 const openingOf = ({ title, body }: Pick<Issue, "title" | "body">): string => `${title}\n${body.slice(0, NAMED_CHARS)}`
 
-const highest = (scores: Float64Array): number => scores.reduce((top, score) => Math.max(top, score), 0)
+const highest = (scores: Float64Array): number => {
+  let top = 0
+  for (let place = 0; place < scores.length; place++) top = Math.max(top, scores[place] ?? 0)
+  return top
+}
 
 /** The files likeliest to need the change: those that the issue names by path, then by their words and their paths'. */
 export const rankFiles = (
   issue: Pick<Issue, "title" | "body">,
-  files: ReadonlyArray<IndexedFile>,
+  { paths, pathTerms, textTerms }: IndexedFiles,
   isSource: (path: string) => boolean,
   limit: number,
 ): ReadonlyArray<string> => {
   const query = queryOf(issue)
-  const byText = relevance(
-    query,
-    files.map(({ terms }) => terms),
-  )
-  const byPath = relevance(
-    query,
-    files.map(({ pathTerms }) => pathTerms),
-  )
+  const [scores, byPath] = [relevance(query, textTerms), relevance(query, pathTerms)]
   // A little is added so that a weak best match is not stretched into a strong one.
-  const [textScale, pathScale] = [highest(byText) + 1, highest(byPath) + 3]
+  const [textScale, pathScale] = [highest(scores) + 1, highest(byPath) + 3]
   const named = new Set(
     openingOf(issue)
       .match(/[\w@./-]+/g)
       ?.map((word) => word.replace(/^\.\/|\.$/, "")),
   )
-  const scores = Float64Array.from(
-    files,
-    ({ path }, place) =>
-      (byText[place] ?? 0) / textScale + (PATH_WEIGHT * (byPath[place] ?? 0)) / pathScale + Number(named.has(path)),
-  )
-  return best(scores, SHORTLIST)
-    .map((place) => {
-      const path = files[place]?.path ?? ""
-      const favoured = named.has(path) || (isSource(path) && !GENERATED.test(path))
-      return { path, score: (scores[place] ?? 0) * (favoured ? 1 : NOT_SOURCE) }
-    })
+  paths.forEach((path, place) => {
+    scores[place] =
+      (scores[place] ?? 0) / textScale + (PATH_WEIGHT * (byPath[place] ?? 0)) / pathScale + (named.has(path) ? 1 : 0)
+  })
+  const weighed: Array<{ readonly path: string; readonly score: number }> = []
+  let favourites = 0
+  for (const place of best(scores, SHORTLIST)) {
+    const path = paths[place] ?? ""
+    const favoured = named.has(path) || (isSource(path) && !GENERATED.test(path))
+    weighed.push({ path, score: (scores[place] ?? 0) * (favoured ? 1 : NOT_SOURCE) })
+    // Nothing further down can overtake these.
+    if (favoured && ++favourites === limit) break
+  }
+  return weighed
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
     .map(({ path }) => path)
@@ -71,6 +72,7 @@ export const excerptAt = (path: string, lines: ReadonlyArray<string>, first: num
 
 /** The line at which the most relevant part of a file begins. */
 export const bestLine = (query: Query, lines: ReadonlyArray<string>): number => {
+  if (lines.length <= EXCERPT_LINES) return 0
   const step = EXCERPT_LINES / 3
   const blocks = Array.from({ length: Math.ceil(lines.length / step) }, (_, block) =>
     termsOfText(lines.slice(block * step, (block + 1) * step).join("\n"), "code"),

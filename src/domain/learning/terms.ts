@@ -3,12 +3,17 @@
  * Terms are hashed straight from the bytes: a search library that makes a string of each word takes seconds on a
  * repository that this reads in a fraction of one.
  */
-export type Terms = Uint32Array
+export type Terms = Int32Array
 
 export const COUNT_BITS = 6
 export const MAX_COUNT = (1 << COUNT_BITS) - 1
 
-const [GAP, JOINER, DIGIT, LOWER, UPPER, IDEOGRAPH] = [0, 1, 2, 3, 4, 5]
+const GAP = 0
+const JOINER = 1
+const DIGIT = 2
+const LOWER = 3
+const UPPER = 4
+const IDEOGRAPH = 5
 
 const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
   const char = String.fromCharCode(byte)
@@ -24,7 +29,7 @@ const LONGEST_WORD = 40
 const [D, E, G, I, N, S] = [100, 101, 103, 105, 110, 115]
 
 // Scratch space, which is empty again whenever `termsOf` returns.
-const table = new Uint32Array(SLOTS)
+const table = new Int32Array(SLOTS)
 const filled = new Uint16Array(MAX_TERMS)
 
 /** Counts one more of a term, and gives the new number of distinct terms. */
@@ -96,7 +101,7 @@ export const termsOf = (bytes: Uint8Array, style: "code" | "prose"): Terms => {
     }
     at = end
   }
-  const terms = new Uint32Array(distinct)
+  const terms = new Int32Array(distinct)
   for (let index = 0; index < distinct; index++) {
     const slot = filled[index] ?? 0
     terms[index] = table[slot] ?? 0

@@ -1,8 +1,9 @@
+import { dedupeWith } from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { classifierFor } from "../../domain/learning/classes.ts"
 import type { Found, Passage } from "../../domain/learning/context.ts"
-import { queryOf } from "../../domain/learning/relevance.ts"
+import { type Query, queryOf } from "../../domain/learning/relevance.ts"
 import { bestLine, excerptAt, rankFiles } from "../../domain/learning/search.ts"
 import { plural } from "../../domain/text.ts"
 import type { ContextQuery, ContextSource } from "../../services/context.ts"
@@ -16,31 +17,38 @@ import { findTool, linesAt } from "./tools.ts"
 
 const FILES_SHOWN = 5
 
-/** ccc indexes the user's checkout, so its text is only used to find the place in the base's own file. */
+/** The part of each file that best fits its query. A file that the base lacks is left out. */
 const passagesFor = (
-  { issue, base }: ContextQuery,
-  hits: ReadonlyArray<Hit>,
+  base: string,
+  places: ReadonlyArray<{ readonly path: string; readonly wanted: Query }>,
 ): Effect.Effect<ReadonlyArray<Passage>, Unavailable, Repository | Project> =>
   Effect.forEach(
-    hits.filter(({ file_path }, place) => hits.findIndex((hit) => hit.file_path === file_path) === place),
-    ({ file_path: path, content }) =>
-      Effect.map(linesAt(base, path), (lines) => {
-        if (lines === null) return []
-        const wanted = queryOf(content === "" ? issue : { title: content, body: "" })
-        return [{ source: path, text: excerptAt(path, lines, bestLine(wanted, lines)) }]
-      }),
+    places,
+    ({ path, wanted }) =>
+      Effect.map(linesAt(base, path), (lines) =>
+        lines === null ? [] : [{ source: path, text: excerptAt(path, lines, bestLine(wanted, lines)) }],
+      ),
     { concurrency: "unbounded" },
   ).pipe(Effect.map((passages) => passages.flat().slice(0, FILES_SHOWN)))
 
+/** ccc indexes the user's checkout, so its text is only used to find the place in the base's own file. */
+const placesOf = (hits: ReadonlyArray<Hit>): Parameters<typeof passagesFor>[1] =>
+  dedupeWith(hits, (a, b) => a.file_path === b.file_path).map(({ file_path, content }) => ({
+    path: file_path,
+    wanted: queryOf({ title: content, body: "" }),
+  }))
+
 const searchOurselves = (
-  query: ContextQuery,
+  { issue, base }: ContextQuery,
   index: FileIndex,
   isSource: (path: string) => boolean,
-): Effect.Effect<Found, Unavailable, Repository | Project> =>
+): Effect.Effect<Found, Unavailable, Base | Repository> =>
   Effect.gen(function* () {
-    const files = yield* index(query.base)
-    const hits = rankFiles(query.issue, files, isSource, FILES_SHOWN).map((file_path) => ({ file_path, content: "" }))
-    return { passages: yield* passagesFor(query, hits), detail: `built-in search of ${plural(files.length, "file")}` }
+    const files = yield* index(base)
+    const wanted = queryOf(issue)
+    const places = rankFiles(issue, files, isSource, FILES_SHOWN).map((path) => ({ path, wanted }))
+    const detail = `built-in search of ${plural(files.paths.length, "file")}`
+    return { passages: yield* passagesFor(base, places), detail }
   })
 
 /** L0: ccc where it is set up, else our own ranked search. */
@@ -63,7 +71,7 @@ export const codeSource: Effect.Effect<ContextSource, never, Base | Repository> 
         const program = query.cycle === null ? null : yield* ccc
         if (program === null) return yield* ours
         const hits = yield* Effect.either(searchCcc(program, query.issue))
-        const passages = Either.isRight(hits) ? yield* passagesFor(query, hits.right) : []
+        const passages = Either.isRight(hits) ? yield* passagesFor(query.base, placesOf(hits.right)) : []
         if (passages.length > 0) return { passages, detail: "ccc" }
         const why = Either.isLeft(hits) ? `ccc failed: ${hits.left}` : "ccc found no file of the base"
         return yield* Effect.map(ours, (found) => ({ ...found, detail: `${found.detail}, as ${why}` }))

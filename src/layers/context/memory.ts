@@ -51,20 +51,25 @@ export const trajectorySource: Effect.Effect<ContextSource, never, Documents> = 
   }
 })
 
-/** L3: this cycle's consolidation, if it has one, and the latest in the index. */
+/** L3: this cycle's consolidation, if it has one, and the latest in the index. They are read once in a cycle. */
 export const consolidationSource: Effect.Effect<ContextSource, never, Documents> = Effect.map(
   Documents,
-  (documents) => ({
-    layer: "L3",
-    gather: ({ cycle }) =>
-      Effect.gen(function* () {
-        if (cycle === null) return NOT_IN_EXAMS
-        const index = yield* documents.get(CONSOLIDATION_INDEX)
-        const earlier = isIndex(index) ? index.cycles.slice(0, CYCLES_READ) : []
-        const ids = new Set([cycle, ...earlier.map(({ session_id }) => session_id)])
-        const stored = yield* Effect.forEach(ids, (id) => documents.get(consolidationPath(id)))
-        const passages = stored.filter(isConsolidation).map(describeCycle)
-        return { passages, detail: `read ${plural(passages.length, "cycle")}` }
-      }),
-  }),
+  (documents) => {
+    let latest: { readonly cycle: string; readonly found: Found } | undefined
+    return {
+      layer: "L3",
+      gather: ({ cycle }) =>
+        Effect.gen(function* () {
+          if (cycle === null) return NOT_IN_EXAMS
+          if (latest?.cycle === cycle) return latest.found
+          const index = yield* documents.get(CONSOLIDATION_INDEX)
+          const earlier = isIndex(index) ? index.cycles.slice(0, CYCLES_READ) : []
+          const ids = new Set([cycle, ...earlier.map(({ session_id }) => session_id)])
+          const stored = yield* Effect.forEach(ids, (id) => documents.get(consolidationPath(id)))
+          const passages = stored.filter(isConsolidation).map(describeCycle)
+          latest = { cycle, found: { passages, detail: `read ${plural(passages.length, "cycle")}` } }
+          return latest.found
+        }),
+    }
+  },
 )

@@ -1,6 +1,6 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import { type Found, type GatheredContext, pack, tokensIn } from "../../domain/learning/context.ts"
+import { type Found, type GatheredContext, type Layer, pack, tokensIn } from "../../domain/learning/context.ts"
 import type { Policy } from "../../domain/learning/policy.ts"
 import { bounded, oneLine } from "../../domain/text.ts"
 import { type ContextQuery, ContextSources } from "../../services/context.ts"
@@ -11,7 +11,7 @@ const MAX_DETAIL_CHARS = 300
 
 const nothing = (trouble: NonNullable<Found["trouble"]>, detail: string): Found => ({ passages: [], detail, trouble })
 
-/** Asks every source at once, each within the time limit, and fits what they found into the budget. */
+/** Asks every source at once, within the time limit, and fits what they found into the budget. */
 export const gatherContext = (
   query: ContextQuery,
   policy: Policy,
@@ -20,30 +20,31 @@ export const gatherContext = (
   Effect.gen(function* () {
     const { config, redact } = yield* Project
     const { tokens, timeout } = config.context
-    const layers = yield* Effect.forEach(
-      tokens === 0 ? [] : yield* ContextSources,
+    const sources = tokens === 0 ? [] : yield* ContextSources
+    const answers = new Map<Layer, Found>()
+    yield* Effect.forEach(
+      sources,
       ({ layer, gather }) =>
         Effect.suspend(() => gather(query)).pipe(
-          Effect.timeoutTo({
-            duration: timeout,
-            onSuccess: (found) => found,
-            onTimeout: () => nothing("timeout", `no answer in ${timeout / 1000} s; context.timeout sets the limit`),
-          }),
           Effect.catchAllCause((cause) => Effect.succeed(nothing("failed", describeCause(Cause.squash(cause))))),
-          Effect.map((found) => ({
-            ...found,
-            layer,
-            detail: bounded(oneLine(redact(found.detail)), MAX_DETAIL_CHARS),
-            passages: found.passages.map(({ source, text }) => ({ source: redact(source), text: redact(text) })),
-          })),
-          Effect.tap(({ trouble, detail }) =>
-            trouble === "failed" || trouble === "timeout"
-              ? Effect.logWarning(`Context ${layer} was left out: ${detail}`)
-              : Effect.void,
-          ),
+          Effect.map((found) => answers.set(layer, found)),
         ),
-      { concurrency: "unbounded" },
-    )
+      { concurrency: "unbounded", discard: true },
+    ).pipe(Effect.timeoutOption(timeout))
+    const late = nothing("timeout", `no answer in ${timeout / 1000} s; context.timeout sets the limit`)
+    const layers = sources.map(({ layer }) => {
+      const found = answers.get(layer) ?? late
+      return {
+        ...found,
+        layer,
+        detail: bounded(oneLine(redact(found.detail)), MAX_DETAIL_CHARS),
+        passages: found.passages.map(({ source, text }) => ({ source: redact(source), text: redact(text) })),
+      }
+    })
+    for (const { layer, trouble, detail } of layers) {
+      if (trouble === "failed" || trouble === "timeout")
+        yield* Effect.logWarning(`Context ${layer} was left out: ${detail}`)
+    }
     const { sections, notes } = pack(layers, tokens * policy.contextScale)
     const skills = [...policy.skills]
       .filter(([name]) => skillNames.includes(name))
