@@ -22,18 +22,25 @@ const FrontMatter = S.Struct({
   knowledge_anchor: Word,
 })
 
-const OPENING_FENCE = /^---+[ \t]*\n(?=\s*(?:---|(?:#[^\n]*\n\s*)*["']?[\w -]{1,40}["']?:))/
+const OPENING_FENCE = /^---+[ \t]*\n(?=\s*(?:---|(?:#[^\n]*\n\s*)*["']?[\p{L}\p{N}_. -]{1,40}["']?[:：]))/u
 const CLOSING_FENCE = /^(?:---+|\.\.\.)[ \t]*$/m
 
-/** People type `title: Fix: the parser` and `depends_on: #3`, which YAML would refuse or read as a comment. */
+const WAITS_FOR = /^([ \t]*)(?:depends(?:[ _-]?on)?|dependencies|blocked[ _-]?by)[ \t]*:/im
+const LIST_ENTRY = /^[ \t]*(?:depends_on|labels?)[ \t]*:.*(?:\n[ \t]*-.*)*/gim
+
+/** People type `title: Fix: the parser` and `depends_on: #3 #4`, which YAML would refuse or read as a comment. */
 const asTyped = (yaml: string): string =>
   yaml
+    .replace(/^([a-z_]+)(?:：|:(?=[^\s/]))/gim, "$1: ")
     .replace(/^([ \t]*title[ \t]*:)[ \t]*(\S.*)$/im, (line, key: string, rest: string) => {
       const value = rest.trim()
       return /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[|>][+-]?)$/.test(value) ? line : `${key} ${JSON.stringify(value)}`
     })
-    .replace(/^[ \t]*depends[ _-]?on[ \t]*:.*(?:\n[ \t]*-.*)*/im, (entry) => entry.replace(/#(?=\w)/g, ""))
-    .replace(/^([a-z_]+):(?=[^\s/])/gim, "$1: ")
+    .replace(WAITS_FOR, "$1depends_on:")
+    .replace(LIST_ENTRY, (entry) => entry.replace(/(?<=\w) +#(?=\w)/g, ", ").replace(/(?<!\w)#(?=\w)/g, ""))
+
+const namesIn = (items: ReadonlyArray<string>): ReadonlyArray<string> =>
+  items.flatMap((item) => item.split(/[,;，、]/).map((name) => name.trim())).filter((name) => name !== "")
 
 const split = (
   text: string,
@@ -47,7 +54,10 @@ const split = (
     return Either.left(`its front matter is over ${MAX_FRONT_MATTER_CHARS} characters`)
   // The line put first makes YAML's line numbers the file's.
   return Either.mapBoth(
-    readTyped(`\n${asTyped(rest.slice(0, closing.index))}`, FrontMatter, { unknownKeys: "ignore", commaLists: /./ }),
+    readTyped(`\n${asTyped(rest.slice(0, closing.index))}`, FrontMatter, {
+      unknownKeys: "ignore",
+      itemsOf: (names) => [names],
+    }),
     {
       onLeft: (problem) => `in its front matter, ${problem}`,
       onRight: (front) => ({ front, body: rest.slice(closing.index + closing[0].length) }),
@@ -55,16 +65,21 @@ const split = (
   )
 }
 
-/** The first heading outside a code block, else the first line with a word in it. */
+const HIDDEN_COMMENT = /^<!--[^]*?(?:-->|(?![^]))/gm
+
+/** The first heading outside code and comments, else the first line with a word in it. */
 const titleIn = (body: string): string => {
-  const lines = body.split("\n").map((line) => line.trim())
+  const lines = body.replace(HIDDEN_COMMENT, "").split("\n")
+  const first = lines.findIndex((line) => /[^\s=*_`~#-]/.test(line))
   let fenced = false
   for (const [index, line] of lines.entries()) {
-    if (/^(?:```|~~~)/.test(line)) fenced = !fenced
-    else if (!fenced && /^#{1,6}\s+\S/.test(line)) return line.replace(/^#+|\s#{1,6}$/g, "")
-    else if (!fenced && line !== "" && /^={3,}$/.test(lines[index + 1] ?? "")) return line
+    if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced
+    else if (fenced || line.trim() === "") continue
+    else if ((index === first ? /^\s*(?:#{1,6}\s+\S|#+\p{L})/u : /^ {0,3}#{1,6}\s+\S/).test(line))
+      return line.trim().replace(/^#+|\s#{1,6}$/g, "")
+    else if ((index === first ? /^(?:={3,}|-{3,})$/ : /^={3,}$/).test(lines[index + 1]?.trim() ?? "")) return line
   }
-  return (lines.find((line) => /[^\s=*_`~#-]/.test(line)) ?? "").replace(/^#+(?=\p{L})/u, "")
+  return lines[first] ?? ""
 }
 
 /** A local issue file, or what is wrong with it. */
@@ -78,10 +93,8 @@ export const parseIssueFile = (id: string, bytes: Uint8Array): Either.Either<Iss
       id,
       title,
       body: body.trim(),
-      labels: [...(front.labels ?? []), ...(front.label ?? [])]
-        .flatMap((label) => label.split(","))
-        .map((label) => label.trim().toLowerCase()),
-      dependsOn: (front.depends_on ?? []).map((other) => other.replace(/\.md$/i, "")),
+      labels: namesIn([...(front.labels ?? []), ...(front.label ?? [])]).map((label) => label.toLowerCase()),
+      dependsOn: namesIn(front.depends_on ?? []).map((other) => other.replace(/\.md$/i, "").normalize()),
       difficulty: front.difficulty,
       planId: front.plan_id,
       planUnit: front.plan_unit,

@@ -14,12 +14,17 @@ import { entriesIn, onDisk } from "./files.ts"
 /** Editors leave hidden and lock files beside an issue. */
 const ISSUE_FILE = /^(?![.~#])(.+)\.(?:md|markdown)$/is
 
-const bytesOf = (path: string): Either.Either<Uint8Array, string> => {
+/** A cycle holds all of its ready issues in memory. */
+const MAX_TOTAL_BYTES = 32_000_000
+
+const bytesOf = (path: string, room: number): Either.Either<Uint8Array, string> => {
   try {
     const file = statSync(path)
     if (!file.isFile()) return Either.left("it is not a file")
-    return file.size > MAX_ISSUE_BYTES
-      ? Either.left("it is over 1 MB; shorten it, or point to a file in the repository")
+    if (file.size > MAX_ISSUE_BYTES)
+      return Either.left("it is over 1 MB; shorten it, or point to a file in the repository")
+    return file.size > room
+      ? Either.left("the issues before it come to 32 MB; it is read once some of them have ended")
       : Either.right(readFileSync(path))
   } catch (cause) {
     return Either.left(`it cannot be read (${describeCause(cause)})`)
@@ -45,10 +50,11 @@ const LocalIssues = Layer.effect(
         if (files.length === 0) return { issues, refused }
         const { parseIssueFile } = yield* Effect.promise(() => import("../domain/issue-file.ts"))
         const seen = new Set<string>()
+        let room = MAX_TOTAL_BYTES
         for (const { id, name } of files.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))) {
-          const issue = seen.has(id)
-            ? Either.left("another file has the same id")
-            : Either.flatMap(bytesOf(join(folder, name)), (bytes) => parseIssueFile(id, bytes))
+          const bytes = seen.has(id) ? Either.left("another file has the same id") : bytesOf(join(folder, name), room)
+          const issue = Either.flatMap(bytes, (read) => parseIssueFile(id, read))
+          if (Either.isRight(bytes) && Either.isRight(issue)) room -= bytes.right.length
           seen.add(id)
           if (Either.isRight(issue)) issues.push(issue.right)
           else refused.push({ id, reason: `${ISSUES_PATH}/${name}: ${issue.left}` })

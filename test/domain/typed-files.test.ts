@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest"
 import { applyOverrides } from "../../src/domain/config/overrides.ts"
 import { parseConfig } from "../../src/domain/config/parse.ts"
 import { Config, DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
+import { parseDeadline } from "../../src/domain/deadline.ts"
 import { parseIssueFile } from "../../src/domain/issue-file.ts"
 
 const config = (text) => Either.merge(parseConfig(Buffer.from(text)))
@@ -20,6 +21,7 @@ const SAVED_AS = {
   "no last newline": (text) => text.trimEnd(),
   "tabs for indents": (text) => text.replace(/^ {2}/gm, "\t"),
   "no-break spaces": (text) => text.replace(/^ {2}/gm, "\u00a0\u00a0").replace(": ", ":\u00a0"),
+  "wide spaces": (text) => text.replace(/^ {2}/gm, "\u3000"),
   "keys in capitals": (text) => text.replace(/^ *[a-z_]+:/gm, (key) => key.toUpperCase()),
   "keys with dashes": (text) => text.replace(/^ *[a-z_]+:/gm, (key) => key.replace("_", "-")),
 }
@@ -59,6 +61,13 @@ test.each([
     "agents: [{ name: mine, command: ./agent --fast, env: 'A, B' }]",
     { agents: [{ command: ["sh", "-c", "./agent --fast"], env: ["A", "B"] }] },
   ],
+  [
+    `agents:\n  - name: pi\n    args: --tools * --say "a $B"\n    env: A B\n    model: “opus”`,
+    { agents: [{ args: ["--tools", "*", "--say", "a $B"], env: ["A", "B"], model: "opus" }] },
+  ],
+  ["verify: { checks: none, setup: false }\n---\n", { verify: { checks: [], setup: [] } }],
+  ["verify:\n  checks:\n    - '! grep -q\n      TODO'", { verify: { checks: ["! grep -q TODO"] } }],
+  ["budget: { issue_usd: .5 }", { budget: { issue_usd: 0.5 } }],
   ["judges: { cto: claude }", { judges: { cto: { agent: "claude" } } }],
   ["budget: { issue_usd: $3, day_time: 1h 30m }", { budget: { issue_usd: 3, day_time: 5_400_000 } }],
 ])("the config %j is understood", (text, expected) => expect(config(text)).toMatchObject(expected))
@@ -76,7 +85,13 @@ test.each([
   ["```yaml\nrepairs: 1\n```", "```yaml"],
   ["agents: [mine]", "needs a command"],
   ["judges: { coo: { base_url: 'http://localhost' } }", "no model"],
-  ["x".repeat(300_000), "over 256 kB"],
+  ["verify:\n  checks:\n    - ! grep -q TODO src", "line 3 starts with !, so it needs quotes"],
+  ["verify: { classes: { test: [spec/**, !spec/data/**] } }", "starts with !"],
+  ["verify: { reports: **/junit.xml }", "starts with *"],
+  ["verify:\n  checks:\n    npm run lint\n    npm run types", '"verify.checks" goes on over several lines'],
+  ["commands: [npm test]", 'the nearest known one is "verify.commands"'],
+  ["agents: [{ name: pi, env: [$MY_KEY] }]", "the name of a variable"],
+  [`agents: [${"{},".repeat(1000)}]`, "; and 995 more"],
 ])("a bad config is refused with its cause (%#)", (text, cause) => expect(config(text)).toContain(cause))
 
 test.each([
@@ -91,6 +106,12 @@ test.each([
   ],
   ["---\ndepends on: #3, 4.md\n---\nT", { dependsOn: ["3", "4"] }],
   ["---\nlabels:bug\n---\nT", { labels: ["bug"] }],
+  ["---\nlabels: #bug #c#\nBlocked by: #3 #4 # why\n---\nT", { labels: ["bug", "c#"], dependsOn: ["3", "4"] }],
+  ["---\n説明: x\nlabels：bug、ui\ndepends_on: none\n---\nT", { labels: ["bug", "ui"], dependsOn: [] }],
+  ["---\nlabels: “research”\ndepends_on: cafe\u0301\n---\nT", { labels: ["research"], dependsOn: ["café"] }],
+  ["<!-- Say what is wrong.\n# Not this -->\nIt crashes\n\n    # nor this", { title: "It crashes" }],
+  ["It crashes\n---\n## Steps", { title: "It crashes" }],
+  ["#It crashes\n## Steps", { title: "It crashes" }],
 ])("the issue %j is understood", (text, expected) => expect(issue(text)).toMatchObject(expected))
 
 test.each([
@@ -131,6 +152,15 @@ test("no text makes either parser throw", () => {
   )
 })
 
+test("any text is a real time or no deadline", () => {
+  const pieces = fc.constantFrom(..."0 7 12 24 59 : - . T Z am pm h m d 2030-01-01".split(" "), " ")
+  const texts = fc.array(pieces, { maxLength: 7 }).map((parts) => parts.join(""))
+  fc.assert(
+    fc.property(texts, (text) => (parseDeadline(text, 1e12) ?? Infinity) > 1e12),
+    { seed: 5, numRuns: 3000 },
+  )
+})
+
 test.each([
   [{}, false, 0],
   [{ CREW_ENABLED: "0" }, false, 0],
@@ -139,6 +169,19 @@ test.each([
 ])("with %j, crews are enabled: %s", (env, enabled, warnings) => {
   const applied = applyOverrides(DEFAULT_CONFIG, env)
   expect([applied.config.crew.enabled, applied.warnings.length]).toEqual([enabled, warnings])
+})
+
+test("the crews' cap and the gate's strictness come from variables, and a bad value takes the safe side", () => {
+  const read = (CREW_MAX_PER_CYCLE, VERIFY_GATE_STRICT) => {
+    const { config, warnings } = applyOverrides(DEFAULT_CONFIG, { CREW_MAX_PER_CYCLE, VERIFY_GATE_STRICT })
+    return [config.crew.max_per_cycle, config.verify.strict, warnings.length]
+  }
+  expect([read("", ""), read("3", "1"), read("0", "0"), read("all", "maybe")]).toEqual([
+    [1, false, 0],
+    [3, true, 0],
+    [0, false, 0],
+    [1, true, 2],
+  ])
 })
 
 test("the JSON Schema that ships is the config's", async () => {

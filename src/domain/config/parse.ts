@@ -1,9 +1,8 @@
 import * as Either from "effect/Either"
+import { parse as shellWords } from "shell-quote"
 import { decodeTyped } from "../text.ts"
-import { readTyped } from "../typed-yaml.ts"
+import { listed, readTyped } from "../typed-yaml.ts"
 import { Config, type JudgeConfig, PRESETS } from "./schema.ts"
-
-export const MAX_CONFIG_BYTES = 256_000
 
 const isPreset = (name: string): boolean => PRESETS.some((preset) => preset === name)
 
@@ -34,16 +33,22 @@ const problemsOf = ({ agents, judges }: Config): ReadonlyArray<string> => {
   ]
 }
 
+/** In a shell line or a path, a comma is only a comma. */
+const itemsOf = (text: string, path: string): ReadonlyArray<unknown> => {
+  if (path.endsWith(".args."))
+    return shellWords(text, (name) => `$${name}`).map((word) =>
+      typeof word === "object" && "pattern" in word ? word.pattern : word,
+    )
+  if (path.endsWith(".env.")) return text.split(/[\s,;]/)
+  return /^(?:agents|mail\.\w+)\.$/.test(path) ? text.split(/[,;]/) : [text]
+}
+
 /** The config, or what is wrong with it. */
 export const parseConfig = (bytes: Uint8Array): Either.Either<Config, string> =>
-  bytes.length > MAX_CONFIG_BYTES
-    ? Either.left(`it is over ${MAX_CONFIG_BYTES / 1000} kB`)
-    : decodeTyped(bytes).pipe(
-        Either.flatMap((text) =>
-          readTyped(text, Config, { unknownKeys: "refuse", commaLists: /(?:^agents|env|mail\.\w+)\.$/ }),
-        ),
-        Either.filterOrLeft(
-          (config) => problemsOf(config).length === 0,
-          (config) => problemsOf(config).join("; "),
-        ),
-      )
+  decodeTyped(bytes).pipe(
+    Either.flatMap((text) => readTyped(text, Config, { unknownKeys: "refuse", itemsOf })),
+    Either.flatMap((config) => {
+      const problems = problemsOf(config)
+      return problems.length === 0 ? Either.right(config) : Either.left(listed(problems))
+    }),
+  )

@@ -2,6 +2,7 @@ import * as S from "effect/Schema"
 import parseDuration from "parse-duration"
 
 export const CONFIG_PATH = ".school/config.yaml"
+export const MAX_CONFIG_BYTES = 64_000
 export const ISSUES_PATH = ".school/issues"
 export const PRESETS = ["claude", "codex", "pi", "hermes"] as const
 
@@ -39,6 +40,9 @@ const section = <A, I>(schema: S.Schema<A, I>): ReturnType<typeof or<A, I>> =>
   or(schema, S.decodeUnknownSync(schema)({}))
 
 const Words = S.Array(S.NonEmptyString)
+const Variable = S.String.pipe(
+  S.pattern(/^[A-Za-z_]\w*$/, { description: "the name of a variable, with no $ or value" }),
+)
 const Argv = S.NonEmptyArray(S.String)
 const Positive = S.Int.pipe(S.positive())
 const Dollars = S.Number.pipe(S.nonNegative())
@@ -53,7 +57,7 @@ export const AgentConfig = S.Struct({
   args: or(S.Array(S.String), []),
   /** The Hermes profile. */
   profile: S.optional(S.NonEmptyString),
-  env: or(Words, []),
+  env: or(S.Array(Variable), []),
   timeout: or(Millis, 30 * MINUTE),
 })
 export type AgentConfig = typeof AgentConfig.Type
@@ -64,8 +68,8 @@ export const JudgeConfig = S.Struct({
   command: S.optional(Argv),
   base_url: S.optional(S.NonEmptyString),
   model: S.optional(S.NonEmptyString),
-  api_key_env: S.optional(S.NonEmptyString),
-  env: or(Words, []),
+  api_key_env: S.optional(Variable),
+  env: or(S.Array(Variable), []),
   timeout: or(Millis, 10 * MINUTE),
 })
 export type JudgeConfig = typeof JudgeConfig.Type
