@@ -6,17 +6,17 @@ import * as Logger from "effect/Logger"
 import * as Option from "effect/Option"
 import * as RuntimeFlags from "effect/RuntimeFlags"
 import * as RuntimeFlagsPatch from "effect/RuntimeFlagsPatch"
-import { oneLine } from "../domain/text.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { EXIT } from "./exit-codes.ts"
-import { type OutputOptions, printJson, scrub } from "./output.ts"
+import { type OutputOptions, printJson } from "./output.ts"
+import { plain } from "./render/plain.ts"
 
 const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
 const NO_FIBER_METRICS = RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)
 
 const plainLogger = Logger.make(({ logLevel, message }) => {
-  const text = oneLine(scrub([message].flat().join(" ")))
+  const text = plain([message].flat().join(" "))
   process.stderr.write(`${logLevel.label === "WARN" ? "warning: " : ""}${text}\n`)
 })
 
@@ -26,7 +26,7 @@ interface Reporting extends OutputOptions {
 }
 
 const report = (options: Reporting, code: number, problem: string, fix: string): void => {
-  process.stderr.write(scrub(`error: ${problem}\n${fix}\n`))
+  process.stderr.write(`${plain(`error: ${problem}\n${fix}`, { keepLines: true })}\n`)
   if (options.json) printJson({ ...options.soFar?.(), error: { problem, fix, exit_code: code } })
   process.exitCode = code
 }

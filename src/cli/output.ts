@@ -1,4 +1,5 @@
-import { redactor, redactValue, secretValues } from "../domain/redaction.ts"
+import { redactor, secretValues } from "../domain/redaction.ts"
+import { scrub as everyText } from "../domain/state/scrub.ts"
 
 export interface OutputOptions {
   readonly json?: boolean | undefined
@@ -11,7 +12,7 @@ export const scrub: (text: string) => string = redactor({
 })
 
 export const printJson = (value: unknown): void =>
-  void process.stdout.write(`${JSON.stringify(redactValue(value, scrub), null, 2)}\n`)
+  void process.stdout.write(`${JSON.stringify(everyText(value, scrub), null, 2)}\n`)
 
 /** A command's answer: one JSON document with `--json`, else the text. */
 export const printResult = (options: OutputOptions, value: unknown, text: () => string): void =>

@@ -6,7 +6,8 @@ const WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt]|%[0-9A-F]{2})`
 // Every pattern fails within a bounded distance or is anchored at a word's start, which keeps the scan linear.
 // `x{20}x*` is not `x{20,}` to V8: the second overflows its stack on a run of some megabytes.
 const TOKEN_SHAPES = [
-  String.raw`gh[pousr]_[A-Za-z0-9_]{20}[A-Za-z0-9_]*`,
+  // Inside a word it must have no underscore, or `weighs_each_item_in_the_basket` would be one.
+  String.raw`gh[pousr]_(?:[A-Za-z0-9]{20}|(?<=${WORD_START}gh._)\w{20})\w*`,
   String.raw`github_pat_\w{20}\w*`,
   String.raw`glpat-[\w-]{20}[\w-]*`,
   String.raw`npm_[A-Za-z0-9]{30}[A-Za-z0-9]*`,
@@ -25,51 +26,91 @@ const TOKEN_SHAPES = [
 export const tokenPattern = (): RegExp => new RegExp(TOKEN_SHAPES.join("|"), "g")
 
 const TOKENS = tokenPattern()
-const URL_LOGIN = /:\/\/[^\s/:@[]{0,100}:[^\s/@]{1,200}@/g
+// A long name with no password is a token.
+const URL_LOGIN = /:\/\/(?:[^\s/:@[]{0,100}:[^\s/@]{1,200}|[\w-]{20,200})@/g
 const AUTHORIZATION =
   /(authorization\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?(?:basic|bearer|token)[ \t]{1,8})[\w.~+/=-]+/gi
 const LABELLED =
-  /(bearer[ \t]{1,8}|(?:api[_-]?key|access[_-]?key|token|secret|passw(?:or)?d)\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([\w.~+/=-]{12}[\w.~+/=-]*)/gi
+  /(bearer[ \t]{1,8}|(?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([\w.~+/=-]{12}[\w.~+/=-]*)/gi
 
-const PATH_START = String.raw`(?<=^|[^\w.~-]|\\[nrt])`
+const PLACES = ["repo", "git", "cache", "tmp"] as const
+
+// A colour code ends in a letter, and a compiler's flag (`-I/usr/include`) does too.
+const PATH_START = String.raw`(?<=^|[^\w.~-]|\\[nrt]|\[[\d;]{1,12}m|\s-[A-Za-z])(?<!\[(?:${PLACES.join("|")})\])`
+const HOST_START = String.raw`(?<=^|[^\w./-]|//|\\[nrt])`
 const NAME = String.raw`[^\s/\\"'\x60:;,<>()[\]{}|]+`
 const HOME_PATHS = new RegExp(
-  String.raw`${PATH_START}(?:(?:/var|/mnt/[a-z])?/(?:home|Users)/${NAME}|/root(?![\w.-])|[A-Za-z]:\\{1,2}Users\\{1,2}${NAME})`,
+  String.raw`(?=/|.:\\)${PATH_START}(?:(?:/var|/mnt/[a-z])?/(?:home|Users)/${NAME}|/root(?![\w.-])|[A-Za-z]:\\{1,2}Users\\{1,2}${NAME})`,
   "g",
 )
 
-const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|(?:^|_)(?:API_?)?KEY$|(?:^|_)PAT$/i
+type Env = Readonly<Record<string, string | undefined>>
+
+const SECRET_NAME = /(?:TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|(?:^|_)(?:(?:API_?)?KEY|PAT))$/i
+// As `SECRET_KEY_BASE` and `SECRETS_PROVIDER`: the value decides.
+const DOUBTFUL_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL/i
 const SHORTEST_SECRET = 8
 // A word or a date is a setting. Removing it would also spoil our own records, which are full of both.
 const SETTING = /^(?:[A-Za-z][a-z]{0,11}(?:[_-][a-z]{1,8})?|\d{4}-\d\d-\d\d)$/
 
 /** The values in an environment that must never be stored. `named` are variables that the config passes to a tool. */
-export const secretValues = (
-  env: Readonly<Record<string, string | undefined>>,
-  named: ReadonlyArray<string> = [],
-): ReadonlyArray<string> =>
+export const secretValues = (env: Env, named: ReadonlyArray<string> = []): ReadonlyArray<string> =>
   Object.entries(env).flatMap(([name, value]) =>
     value !== undefined &&
     value.length >= SHORTEST_SECRET &&
-    (SECRET_NAME.test(name) || (named.includes(name) && !SETTING.test(value)))
+    (SECRET_NAME.test(name) || ((DOUBTFUL_NAME.test(name) || named.includes(name)) && !SETTING.test(value)))
       ? [value]
       : [],
   )
+
+const HOST_VARIABLE = /^(?:(?:HTTPS?|ALL)_PROXY|(?:ANTHROPIC|OPENAI)_BASE_URL|NPM_CONFIG_REGISTRY|PIP_INDEX_URL)$/i
+
+/** This machine's name and the hosts that it is set to use, but for plain words and loopback. */
+export const privateHosts = (env: Env, machine: string): ReadonlyArray<string> =>
+  Object.entries(env)
+    .flatMap(
+      ([name, url = ""]) => (HOST_VARIABLE.test(name) && /^(?:\w+:\/\/)?(?:[^/]*@)?([\w.-]+)/.exec(url)?.[1]) || [],
+    )
+    .concat(machine)
+    .filter((host) => host.length >= SHORTEST_SECRET && !SETTING.test(host) && !host.startsWith("127."))
 
 export interface KnownSecrets {
   readonly values?: ReadonlyArray<string>
   /** Home folders that are not under `/home` or `/Users`. */
   readonly homes?: ReadonlyArray<string>
+  /** Other folders of this machine. Each becomes its key, as in `[repo]/src`. */
+  readonly places?: Readonly<Partial<Record<(typeof PLACES)[number], ReadonlyArray<string>>>>
+  readonly hosts?: ReadonlyArray<string>
 }
 
-/** Removes credentials and home paths. Linear in the text, and idempotent. */
-export const redactor = ({ values = [], homes = [] }: KnownSecrets = {}): ((text: string) => string) => {
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+
+/** Replaces a name where it is no part of a longer one, so `/srv/al` leaves `/srv/alice` alone. */
+const whole = (start: string, name: string, standIn: string): ((text: string) => string) => {
+  const pattern = new RegExp(String.raw`${escaped(name)}(?<=${start}${escaped(name)})(?![\w-]|\.\w)`, "g")
+  return (text) => (text.includes(name) ? text.replace(pattern, standIn) : text)
+}
+
+const longestFirst = (a: string, b: string): number => b.length - a.length
+
+/** Removes credentials, and the paths and names of this machine. Linear in the text, and idempotent. */
+export const redactor = ({ values = [], homes = [], places, hosts = [] }: KnownSecrets = {}): ((
+  text: string,
+) => string) => {
   const spellings = values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)])
-  const literals = [...new Set(spellings)]
-    .filter((value) => !REDACTED.includes(value))
-    .sort((a, b) => b.length - a.length)
-  // A home of one segment, such as `/app`, is too likely to be part of a repository's own path.
-  const folders = homes.filter((home) => home.split("/").filter(Boolean).length > 1)
+  const literals = [...new Set(spellings)].filter((value) => !REDACTED.includes(value)).sort(longestFirst)
+  const folders = [
+    ...homes.map((path) => ({ path, standIn: "~" })),
+    ...PLACES.flatMap((place) => places?.[place]?.map((path) => ({ path, standIn: `[${place}]` })) ?? []),
+  ]
+    .map(({ path, standIn }) => ({ path: path.replace(/\/+$/, ""), standIn }))
+    // A folder of one segment, such as `/app`, tells nothing, and is too likely to be part of a repository's own path.
+    .filter(({ path }) => path.lastIndexOf("/") > 0)
+    .sort((a, b) => longestFirst(a.path, b.path))
+  const names = [
+    ...folders.map(({ path, standIn }) => whole(PATH_START, path, standIn)),
+    ...hosts.map((host) => whole(HOST_START, host, "[host]")),
+  ]
   return (text) => {
     const withoutSecrets = literals
       .reduce((rest, literal) => rest.replaceAll(literal, REDACTED), text)
@@ -77,13 +118,9 @@ export const redactor = ({ values = [], homes = [] }: KnownSecrets = {}): ((text
       .replace(URL_LOGIN, `://${REDACTED}@`)
       .replace(AUTHORIZATION, `$1${REDACTED}`)
       // Without a digit it is likelier to be prose or an identifier.
-      .replace(LABELLED, (whole, label: string, value: string) => (/\d/.test(value) ? label + REDACTED : whole))
-    return folders.reduce((rest, home) => rest.replaceAll(home, "~"), withoutSecrets).replace(HOME_PATHS, "~")
+      .replace(LABELLED, (match, label: string, value: string) => (/\d/.test(value) ? label + REDACTED : match))
+    return names.reduce((rest, hide) => hide(rest), withoutSecrets).replace(HOME_PATHS, "~")
   }
 }
 
 export const redact: (text: string) => string = redactor()
-
-/** Applies a redactor to every string of a JSON value. */
-export const redactValue = <A>(value: A, redactText: (text: string) => string): A =>
-  JSON.parse(JSON.stringify(value), (_, item: unknown) => (typeof item === "string" ? redactText(item) : item)) as A

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs"
+import { symlinkSync, truncateSync } from "node:fs"
 import { join } from "node:path"
 import which from "which"
 import { expect, test } from "vitest"
@@ -34,6 +34,26 @@ test("an unknown key names the nearest known one", async () =>
     2,
     /config.yaml: unknown key "repair".*"repairs"/,
   ))
+
+test("a config that is misnamed or too large is never passed over", async () => {
+  const repo = sampleProject()
+  truncateSync(join(repo.dir, ".school/config.yaml"), 3e9)
+  expectError(await repo.school(["run", "--json"]), 2, /config.yaml: it is over 64 kB/)
+  repo.write({ ".school/config.yaml": null, ".school/config.yml": "budget: { day_usd: 1 }" })
+  expectError(await repo.school(["run", "--json"]), 2, /config.yml[^]*Rename it/)
+})
+
+test("an error cannot move the cursor or command a workflow's runner", async () => {
+  const { stderr } = await sampleProject().school(["explain", "\x1b[2J\n::stop ##[stop]"], { GITHUB_ACTIONS: "true" })
+  expect(stderr).toContain("stop")
+  for (const piece of ["\x1b", "\n::", "##["]) expect(stderr).not.toContain(piece)
+})
+
+test("issues past 32 MB in all are left unread", async () => {
+  const issues = Object.fromEntries(Array.from({ length: 33 }, (_, n) => [n + 1, "# Large\n".padEnd(1e6, "x")]))
+  const { refused } = await sampleProject({ issues }).json("plan", "--max", "1")
+  expect(refused).toEqual([{ id: "33", reason: expect.stringContaining("32 MB") }])
+})
 
 test("with no agent, run says what to install and stores nothing", async () => {
   const repo = sampleProject({ config: { agents: [] } })

@@ -69,6 +69,15 @@ test("nothing stored or printed holds a secret, a home path, the prompt or the r
     expect(everything).not.toContain(planted)
 })
 
+test("an outage is stored without the checkout's path, wherever that is", async () => {
+  const repo = sampleProject()
+  repo.write({ ".git/school/runs": "not a folder" })
+  expect(states(await repo.json("run"))).toEqual(["1 retry"])
+  const stored = repo.git("log", "-p", "school-state")
+  expect(stored).toContain("[repo]/.git/school/runs")
+  expect(stored).not.toContain(repo.dir)
+})
+
 test("a title is only ever text, and a 150 kB issue reaches the agent whole", async () => {
   const [marker, seen] = [join(scratch(), "ran"), join(scratch(), "brief")]
   const title = "-x `touch $M` $(touch $M) @everyone Fixes #3 日本語"

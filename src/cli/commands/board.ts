@@ -6,7 +6,7 @@ import { readBoard } from "../../board/read.ts"
 import { plural } from "../../domain/text.ts"
 import { onDisk, writeWhole } from "../../layers/files.ts"
 import { LocalStore } from "../../services/local-store.ts"
-import { type OutputOptions, printResult } from "../output.ts"
+import type { OutputOptions } from "../output.ts"
 import { executeReading } from "./reading.ts"
 
 export interface BoardOptions extends OutputOptions {
@@ -21,10 +21,10 @@ export const buildBoard = (options: BoardOptions): Promise<void> =>
       const routes = board.cards.length
       const file = join(resolve(options.out ?? (yield* LocalStore).path("board")), "index.html")
       yield* onDisk(() => writeWhole(file, documentOf(board, packs)))
-      printResult(
-        options,
-        { file, routes },
-        () => `The board has ${plural(routes, "route")}. Open it in a browser:\n${pathToFileURL(file).href}`,
-      )
+      // Not redacted: a script must be able to open the path, which is usually in a home folder.
+      const answer = options.json
+        ? JSON.stringify({ file, routes }, null, 2)
+        : `The board has ${plural(routes, "route")}. Open it in a browser:\n${pathToFileURL(file).href}`
+      process.stdout.write(`${answer}\n`)
     }),
   )

@@ -18,7 +18,7 @@ export const explain = (id: string, options: OutputOptions): Promise<void> =>
   executeReading(
     options,
     Effect.gen(function* () {
-      const route = yield* findRoute(id)
+      const route = yield* findRoute(id.normalize())
       if (options.json) return printJson(viewOf(route))
 
       const index = yield* (yield* Journal).index
