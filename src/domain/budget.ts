@@ -26,7 +26,9 @@ export const issueOverspent = (
   return overspent("the issue's budget", { usd: usd ?? 0, ms }, { usd: issue_usd, ms: issue_time })
 }
 
-const spentOn = (index: ReadonlyArray<RouteSummary>, now: string): Amount => {
+type Spending = ReadonlyArray<Pick<RouteSummary, "spent">>
+
+const spentOn = (index: Spending, now: string): Amount => {
   const day = dayOf(now)
   const total = { usd: 0, ms: 0 }
   for (const { spent } of index) {
@@ -36,17 +38,10 @@ const spentOn = (index: ReadonlyArray<RouteSummary>, now: string): Amount => {
   return total
 }
 
-export const dayOverspent = (
-  index: ReadonlyArray<RouteSummary>,
-  now: string,
-  { day_usd, day_time }: Config["budget"],
-): string | null => overspent("today's budget (UTC)", spentOn(index, now), { usd: day_usd, ms: day_time })
+export const dayOverspent = (index: Spending, now: string, { day_usd, day_time }: Config["budget"]): string | null =>
+  overspent("today's budget (UTC)", spentOn(index, now), { usd: day_usd, ms: day_time })
 
-export const leftOfDay = (
-  index: ReadonlyArray<RouteSummary>,
-  now: string,
-  { day_usd, day_time }: Config["budget"],
-): Amount => {
+export const leftOfDay = (index: Spending, now: string, { day_usd, day_time }: Config["budget"]): Amount => {
   const { usd, ms } = spentOn(index, now)
   return { usd: Math.max(0, day_usd - usd), ms: Math.max(0, day_time - ms) }
 }
