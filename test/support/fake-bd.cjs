@@ -27,10 +27,17 @@ const save = (result) => {
   renameSync(`${path}.${process.pid}`, path)
   return result
 }
-const named = (id) =>
-  beads.find((bead) => bead.id === id) ??
-  beads.find((bead) => bead.id.includes(id)) ??
+const unfetched = (id, why) => {
+  console.error(`Error fetching ${id}: ${why}`)
   die(process.stdout, JSON.stringify({ error: "no issues found matching the provided IDs" }))
+}
+const named = (id) => {
+  if (process.env.FAKE_BD_DOWN) unfetched(id, "failed to search issues: connection refused")
+  const partly = beads.filter((bead) => bead.id.includes(id))
+  const exact = partly.find((bead) => bead.id === id)
+  if (!exact && partly.length > 1) unfetched(id, `ambiguous ID "${id}" matches ${partly.length} issues`)
+  return exact ?? partly[0] ?? unfetched(id, `no issue found matching "${id}"`)
+}
 const shown = ({ comments: _comments, ...bead }) =>
   Object.fromEntries(Object.entries(bead).filter(([, value]) => value.length !== 0))
 const isBlocked = ({ needs = [] }) => needs.some((id) => named(id).status !== "closed")

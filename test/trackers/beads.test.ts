@@ -1,5 +1,6 @@
 import { expect, test } from "vitest"
 import { BeadsLive } from "../../src/layers/beads/index.ts"
+import { Tracker } from "../../src/services/tracker.ts"
 import { writeFiles } from "../support/repo.ts"
 import { onBeads, routeOf, runnerOf } from "../support/trackers.ts"
 
@@ -7,16 +8,20 @@ test.each([{}, { BD_JSON_ENVELOPE: "1" }])("a bead's ids, type and criteria reac
   const { bd, ready } = onBeads(env)
   const metadata = { plan_id: "plan-7", wayfinder_id: "way-2" }
   const id = bd.file({ issue_type: "bug", description: "plan_unit: U3", acceptance_criteria: "It ends.", metadata })
-  expect((await ready()).issues).toMatchObject([
+  bd.file({ issue_type: "spike" })
+  const { issues } = await ready()
+  expect(issues).toMatchObject([
     { bdId: id, planId: "plan-7", planUnit: "U3", wayfinderId: "way-2", knowledgeAnchor: undefined, labels: ["bug"] },
+    { labels: ["research"] },
   ])
-  expect((await ready()).issues[0].body).toContain("It ends.")
+  expect(issues[0].body).toContain("It ends.")
 })
 
 test("more beads than bd lists by default are seen, but no epic, blocked bead or person's bead", async () => {
   const { bd, ready } = onBeads()
   const free = Array.from({ length: 101 }, () => bd.file())
-  bd.file({ issue_type: "epic" })
+  for (const issue_type of ["epic", "milestone", "decision", "event"]) bd.file({ issue_type })
+  bd.file({ labels: ["human"] })
   bd.file({ needs: [free[0]] })
   bd.file({ assignee: "ada" })
   bd.file({ assignee: "ada", status: "in_progress" })
@@ -51,7 +56,15 @@ test("a failed bead is given back, and an accepted one stays claimed until it is
 test("part of an id is not the bead", async () => {
   const { bd, isDone } = onBeads()
   bd.file({ id: "app-12", status: "closed" })
-  expect([await isDone("app-12"), await isDone("app-1")]).toEqual([true, false])
+  bd.file({ id: "app-23" })
+  expect(await Promise.all(["app-12", "app-1", "app", "app-9"].map(isDone))).toEqual([true, false, false, false])
+})
+
+test("a bead that is gone cancels its route, and a database that is down does not", async () => {
+  expect(await onBeads().decisions(routeOf("app-1", "in_flight"))).toMatchObject([{ kind: "cancel" }])
+  const { bd, use } = onBeads({ FAKE_BD_DOWN: "1" })
+  const answer = await use(Tracker, (it) => it.instructions([routeOf(bd.file(), "in_flight")]))
+  expect(answer).toMatchObject({ _tag: "Unavailable", problem: expect.stringContaining("connection refused") })
 })
 
 test.each([

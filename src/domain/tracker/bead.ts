@@ -29,6 +29,17 @@ export const actorOf = (runner: string, bead: string): string => `school-${runne
 
 export const isOurActor = (name: string): boolean => /^school-[0-9a-f]{8}-/.test(name)
 
+/** Epics and milestones are finished by other beads, decisions and events are records, and `human` asks for a person. */
+export const isForUs = ({ issue_type, assignee, labels }: Bead): boolean =>
+  !["epic", "milestone", "decision", "event"].includes(issue_type) &&
+  !labels.includes("human") &&
+  (assignee === "" || isOurActor(assignee))
+
+const LABEL_OF_TYPE = new Map([
+  ["bug", "bug"],
+  ["spike", "research"],
+])
+
 export const issueOfBead = (bead: Bead): Issue => {
   const sections = { Design: bead.design, "Acceptance criteria": bead.acceptance_criteria, Notes: bead.notes }
   const body = [
@@ -37,7 +48,7 @@ export const issueOfBead = (bead: Bead): Issue => {
   ].join("\n\n")
   const metadata = Object.entries(bead.metadata ?? {}).map(([key, value]) => `${key}: ${String(value)}`)
   const fields = fieldsIn([...metadata, ...bead.labels, body].join("\n"))
-  const labels = [...bead.labels, ...(bead.issue_type === "bug" ? ["bug"] : [])].map((label) => label.toLowerCase())
+  const labels = bead.labels.concat(LABEL_OF_TYPE.get(bead.issue_type) ?? []).map((label) => label.toLowerCase())
   return {
     ...fields,
     id: bead.id,

@@ -48,13 +48,16 @@ export const beads = (...args: ReadonlyArray<string>): Answer<ReadonlyArray<Bead
 /** bd takes a leading dash for a flag, and with no id acts on whichever bead was touched last. */
 export const isBeadId = (id: string): boolean => /^\w[\w.-]*$/.test(id)
 
+// Not its last words, "no issues found": it says those too when its database is down.
+const NO_SUCH_BEAD = /no issue found matching|ambiguous ID|Issue \S+ not found/
+
 /** Null if there is none. bd also matches part of an id, which is not the bead that was meant. */
 export const show = (id: string): Answer<Bead | null> =>
   isBeadId(id)
     ? beads("show", id).pipe(
         Effect.map((found) => found.find((bead) => bead.id === id) ?? null),
         Effect.catchIf(
-          ({ problem }) => /no issues? found|issue \S+ not found/i.test(problem),
+          ({ problem }) => NO_SUCH_BEAD.test(problem),
           () => Effect.succeed(null),
         ),
       )

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Issue } from "../../domain/issue.ts"
 import type { Decision } from "../../domain/route/events.ts"
 import type { Route } from "../../domain/route/route.ts"
-import { type Bead, isOurActor, issueOfBead } from "../../domain/tracker/bead.ts"
+import { type Bead, isForUs, isOurActor, issueOfBead } from "../../domain/tracker/bead.ts"
 import { commandIn, decisionIn, endingId } from "../../domain/tracker/commands.ts"
 import { discussed } from "../../domain/tracker/fields.ts"
 import type { Unavailable } from "../../services/errors.ts"
@@ -21,10 +21,7 @@ export const ready = (wanted: (id: string) => boolean): Answer<Listing> =>
     const begun = (yield* beads("list", "--status", "in_progress", "-n", "0")).filter(({ assignee }) =>
       isOurActor(assignee),
     )
-    // An epic is finished by its children.
-    const free = (yield* beads("ready", "-n", "0")).filter(
-      ({ assignee, issue_type }) => issue_type !== "epic" && (assignee === "" || isOurActor(assignee)),
-    )
+    const free = (yield* beads("ready", "-n", "0")).filter(isForUs)
     const byId = new Map([...begun, ...free].map((bead) => [bead.id, bead]))
     const [odd, usable] = Arr.partition(
       [...byId.values()].filter(({ id }) => wanted(id)),
