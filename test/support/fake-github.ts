@@ -12,7 +12,7 @@ const account = (login) => ({ login, type: login.endsWith("[bot]") ? "Bot" : "Us
 
 /**
  * The repository `acme/app`, strict where GitHub is: ETags that hold for one token, pull requests among the issues,
- * null bodies, whole seconds, and refusals of a bad token, a duplicate or headless pull request and a long body.
+ * cursors in their links, null bodies, whole seconds, and refusals of a bad token, a duplicate or headless pull request and a long body.
  * With a bare `remote`, a pull request's head is that branch's commit. With `etags: false` it sends none.
  */
 export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags = true } = {}) => {
@@ -97,7 +97,11 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags
     "GET /issues": (_, __, query) => ok(listIssues(query).map(shown)),
     "POST /issues": () => refuse(422, "Invalid request"),
     "POST /git/refs": () => refuse(422, "Invalid request"),
-    "GET /issues/:": ([n]) => (find(n) ? ok(shown(find(n))) : NOT_FOUND),
+    "GET /issues/:": ([n]) => {
+      if (find(n)?.state === "transferred")
+        return { status: 301, body: {}, headers: { location: "/repositories/2/issues/57" } }
+      return find(n) ? ok(shown(find(n))) : NOT_FOUND
+    },
     "PATCH /issues/:": ([n], body) => ok(shown(Object.assign(find(n), body))),
     "GET /issues/:/events": ([n]) => ok(find(n).events),
     "GET /issues/:/comments": ([n]) => ok(on(comments, n)),
@@ -132,6 +136,8 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags
   }
   const route = ({ method, url, body }) => {
     if (url.pathname === "/graphql") return graphql(body)
+    if (url.pathname === "/repositories/2/issues/57")
+      return ok({ ...shown(issues.find(({ state }) => state === "transferred")), number: 57, state: "open" })
     if (body.body?.length > 65_536) return refuse(422, "Body is too long (maximum is 65536 characters)")
     for (const [pattern, handle] of Object.entries(endpoints)) {
       const expected = pattern.replace(" ", " /repos/acme/app").replaceAll(":", "([^/]+)")
@@ -142,14 +148,15 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags
   }
   const paged = (reply, url) => {
     if (!Array.isArray(reply.body)) return reply
-    const [page, size] = [
-      Number(url.searchParams.get("page") ?? 1),
-      Math.min(100, url.searchParams.get("per_page") ?? 30),
-    ]
+    const query = url.searchParams
+    const [page, size] = [Number(query.get("page") ?? 1), Math.min(100, query.get("per_page") ?? 30)]
+    if (page > 10 && !query.has("after")) return refuse(422, "Pagination with the page parameter is not supported")
+    const from = query.has("after") ? reply.body.findIndex(({ id }) => id > query.get("after")) : (page - 1) * size
+    const body = reply.body.slice(from, from + size)
     const next = new URL(url)
     next.searchParams.set("page", String(page + 1))
-    const headers = reply.body.length > page * size ? { link: `<${next}>; rel="next"` } : {}
-    return { ...reply, headers, body: reply.body.slice((page - 1) * size, page * size) }
+    if (url.pathname.endsWith("/issues")) next.searchParams.set("after", body.at(-1)?.id)
+    return { ...reply, body, headers: reply.body.length > from + size ? { link: `<${next}>; rel="next"` } : {} }
   }
   const answer = (request, line) => {
     const { authorization = "", "if-none-match": known } = request.headers
@@ -164,7 +171,7 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags
     const reply = route(request)
     if (request.method !== "GET" || reply.status !== 200) return reply
     const page = paged(reply, request.url)
-    if (!etags) return page
+    if (!etags || page.status !== 200) return page
     const etag = `W/"${createHash("sha256")
       .update(authorization + JSON.stringify(page.body))
       .digest("hex")}"`

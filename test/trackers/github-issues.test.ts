@@ -22,12 +22,30 @@ describe("the listing", () => {
     expect(stored).not.toMatch(new RegExp(`Confidential|${TOKEN}`))
   })
 
-  test("grows past a full page whose ETag has not changed", async () => {
-    const { github, ready } = await onGitHub()
-    for (let n = 0; n < 100; n++) github.file()
-    await ready()
+  test.each([100, 200, 1000])("of exactly %i ends, and grows though its last ETag has not changed", async (count) => {
+    const { github, ready, state } = await onGitHub()
+    for (let n = 0; n < count; n++) github.file()
+    expect((await ready()).issues).toHaveLength(count)
+    const pages = state.documents.size
+    // Past its tenth page the stand-in takes only cursors, and a change to any earlier page brings a new one.
+    if (count === 1000) github.find(1).state = "closed"
     github.file()
-    expect((await ready()).issues).toHaveLength(101)
+    expect((await ready()).issues.at(-1).id).toBe(`${count + 1}`)
+    expect(state.documents.size).toBe(pages)
+  })
+
+  test("does not take a transferred issue for the one that has its new number here", async () => {
+    const { github, ready, record, decisions } = await onGitHub()
+    const route = record(routeOf(github.file({ state: "transferred" }), "retry"))
+    expect((await ready()).issues).toEqual([])
+    expect(await decisions(route)).toMatchObject([{ kind: "cancel", text: "the issue is gone" }])
+  })
+
+  test("reads a pasted link to one of its issues as GitHub shows it, as a number", async () => {
+    const { github, ready } = await onGitHub()
+    const link = (path) => `Depends on https://github.example/acme/${path}`
+    github.file({ body: ["app/issues/3", "app/pull/4#issuecomment-9", "other/issues/5"].map(link).join("\r\n") })
+    expect((await ready()).issues).toMatchObject([{ dependsOn: ["3", "4"] }])
   })
 
   test("is right under another token or with a damaged cache, and an App's next token rewrites nothing", async () => {
@@ -204,6 +222,9 @@ describe("trouble", () => {
     expect((await ready()).fix).toMatch(/GITHUB_TOKEN/)
     writeFiles(bin, { gh: `#!/bin/sh\necho ${TOKEN}\n` })
     expect(await ready()).toEqual({ issues: [], refused: [] })
+    writeFiles(bin, { gh: "#!/bin/sh\necho stale\n" })
+    const named = runnerOf(GitHubLive, { repo, env: { ...env, GH_TOKEN: TOKEN }, config: { tracker: "github" } })
+    expect(await named.ready()).toEqual({ issues: [], refused: [] })
   })
 
   test("the preflight names each permission that the token lacks, and makes nothing", async () => {

@@ -13,19 +13,22 @@ describe("a pull request", () => {
     const base = repo.git("rev-parse", "HEAD")
     const { github, shown, present } = await onGitHub({ repo })
     const crew = { base, dispatcher: "firstmate", crew_id: "fm-1" }
-    const route = await shown(
-      routeOf(github.file(), "accepted", (event) =>
-        event.dispatch ? { ...event, dispatch: { ...event.dispatch, ...crew } } : event,
-      ),
-      "I used a map.",
+    const finding = { severity: "LOW", class: "x", file: "a.js", summary: "a stray print" }
+    const crewed = routeOf(github.file(), "accepted", (event) =>
+      event.dispatch ? { ...event, dispatch: { ...event.dispatch, ...crew } } : event,
     )
+    const reading = { status: "fail", reason: "", findings: [finding] }
+    const sensed = { type: "Sensed", work: crewed.rounds[0].dispatch.id, reading, ms: 0 }
+    const route = await shown(after(crewed, sensed), "I used a map.")
     const [pull] = github.pulls()
     expect(pull).toMatchObject({ base: "main", branch: "school/issue-1", draft: false })
     expect(pull.body).toMatch(
       /Closes #1\n\n## Description.*I used a map.*## Testing.*\| proof \| pass.*- \[ \] I ran it/s,
     )
     for (const body of [pull.body, github.commentsOn(1)[0].body])
-      expect(body).toMatch(/Gate.*Entire.*CTO \| PASS.*COO \| PASS.*route-1.*Crew fm-1.*Cost: \\\$0\.40/s)
+      expect(body).toMatch(
+        /Gate.*Entire.*CTO \| PASS.*COO \| PASS.*route-1.*Crew fm-1.*Cost: \\\$0\.40.*Entire found.*a stray print/s,
+      )
     pull.body = pull.body.replace("[ ]", "[x]").replaceAll("\n", "\r\n")
     await present(route, "I used a set.")
     expect(pull.body).toMatch(/I used a set.*\[x\] I ran it/s)

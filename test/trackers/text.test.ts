@@ -33,6 +33,9 @@ test("a cut closes the fence that it falls in, so that the notice shows", () => 
 test.each([
   ["Depends on #3, #4 and #5.", ["3", "4", "5"]],
   ["- **Blocked by:** #7", ["7"]],
+  ["- [ ] Depends on #7", ["7"]],
+  ["Depends on:\n- #3 the parser, not #8\n- [x] #4\n\n#9 is related", ["3", "4"]],
+  ["### Blocked by\n\n#3, #4\n\n### See also\n\n#9", ["3", "4"]],
   ["---\ndepends_on: [1, 2]\n---", ["1", "2"]],
   ["Depends on 3 parsers\nDepends on other/repo#3\nIt depends on #9", []],
 ])("the dependencies of %j are %j", (body, dependsOn) => {
@@ -103,9 +106,19 @@ test("no text is taken for a command unless it opens with one, and none breaks a
 })
 
 // A reader that is quadratic would run into the time limit here.
-test.each(["a", " ", "`", "`a", "\n", "fix ", "@", "<!--", "```\n", "1", "depends on 1 1 1 1 1 1 1 1 1 1 1 1 1 1 x"])(
-  "300 KB of %j are read",
-  (piece) => {
-    for (const read of READERS) expect(() => read(piece.repeat(3e5 / piece.length))).not.toThrow()
-  },
-)
+test.each([
+  "a",
+  " ",
+  "`",
+  "`a",
+  "\n",
+  "fix ",
+  "@",
+  "<!--",
+  "```\n",
+  "1",
+  "depends on\n#1",
+  "depends on 1 1 1 1 1 1 1 1 1 1 1 1 1 1 x",
+])("300 KB of %j are read", (piece) => {
+  for (const read of READERS) expect(() => read(piece.repeat(3e5 / piece.length))).not.toThrow()
+})

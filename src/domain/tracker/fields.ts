@@ -10,15 +10,23 @@ type Fields = Pick<
 const DIFFICULTIES = ["easy", "medium", "hard", "diploma"] as const
 
 const valuesOf = (body: string, key: string): ReadonlyArray<string> =>
-  [...body.matchAll(new RegExp(String.raw`^[-* ]{0,4}${key}[*: \t]{1,8}(\S.{0,500})`, "gim"))].map(([, value = ""]) =>
-    value.trim(),
+  [...body.matchAll(new RegExp(String.raw`^[-* ]{0,4}(?:\[[ x]\] \*{0,2})?${key}[*: \t]{1,8}(\S.{0,500})`, "gim"))].map(
+    ([, value = ""]) => value.trim(),
   )
+
+const DEPENDS = "(?:depends[ _-]?on|blocked[ _-]?by)"
+// The words alone, as a heading or an issue form's label, and below them lines that each open with a number.
+const LISTED = new RegExp(
+  String.raw`^[#* ]{0,8}${DEPENDS}[*: ]{0,8}\n{1,2}((?:(?: {0,3}[-*+] (?:\[[ x]\] )?)?#\d.{0,500}\n?){1,100})`,
+  "gim",
+)
 
 /** What an issue's text says of itself, in lines such as `plan_id: P-7` or `Depends on #3, #4`. */
 export const fieldsIn = (body: string): Fields => {
   const field = (key: string): string | undefined =>
     valuesOf(body, String.raw`${key.replace("_", "[ _-]?")}(?=\*{0,2}:)`)[0]?.replace(/^["'`]|["'`]$/g, "")
-  const dependsOn = valuesOf(body, "(?:depends[ _-]?on|blocked[ _-]?by)").flatMap((list) => {
+  const listed = [...body.matchAll(LISTED)].flatMap(([, lines = ""]) => lines.match(/#.*/g) ?? [])
+  const dependsOn = [...valuesOf(body, DEPENDS), ...listed].flatMap((list) => {
     // Only a leading run of numbers: "Depends on the 3 parsers" and "other/repo#3" name none of our issues.
     const numbers = /^\[?(?:#\d+\b(?:[ ,]|and)*)+|^\[?(?:\d+\b[ ,]*)+\]?$/.exec(list)?.[0]
     return numbers?.match(/\d+/g) ?? []

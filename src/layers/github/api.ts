@@ -68,13 +68,27 @@ const makeOctokit = ({ apiUrl, token }: Connection): Octokit => {
   })
 }
 
-/** A full last page keeps its ETag when a further page appears, so its stored `Link` cannot be believed. */
-const withNextLink = (url: string, page: Page): Page => {
-  const isFull = Array.isArray(page.data) && page.data.length === PAGE_SIZE
-  if (!isFull || page.headers.etag === undefined || page.headers.link?.includes('rel="next"')) return page
-  const next = new URL(url)
-  next.searchParams.set("page", String(Number(next.searchParams.get("page") ?? 1) + 1))
-  return { ...page, headers: { ...page.headers, link: `<${next.href}>; rel="next"` } }
+const NO_PAGE: Page = { data: [], headers: {} }
+
+/**
+ * Reads the pages of one list in turn. They are cached by number, since GitHub's links hold cursors that change with
+ * the list. A full last page keeps its ETag when a further page appears, so the next is then asked for by number too.
+ */
+const pagesOf = (
+  first: string,
+  read: (url: string, key: string) => Promise<Page>,
+): ((request: { readonly url: string }) => Promise<Page>) => {
+  let [number, guessed] = [0, false]
+  return async ({ url }) => {
+    const page = await read(url, `${first}&page=${++number}`).catch((cause: unknown) => {
+      // Far into a list, GitHub takes no page numbers.
+      if (guessed && statusOf(cause) === 422) return NO_PAGE
+      throw cause
+    })
+    const isFull = Array.isArray(page.data) && page.data.length === PAGE_SIZE
+    guessed = isFull && page.headers.etag !== undefined && !page.headers.link?.includes('rel="next"')
+    return guessed ? { ...page, headers: { link: `<${first}&page=${number + 1}>; rel="next"` } } : page
+  }
 }
 
 export const makeApi = (connection: Connection, cache: Cache, redact: (text: string) => string): Api => {
@@ -86,13 +100,18 @@ export const makeApi = (connection: Connection, cache: Cache, redact: (text: str
   const attempt = <A>(request: () => Promise<A>): Answer<A> =>
     Effect.tryPromise({ try: request, catch: (cause) => refusalOf(cause, (text) => redact(withoutToken(text))) })
 
-  const conditional = async (shelf: string, url: string, slim: (data: unknown) => unknown): Promise<Page> => {
-    const known = (await Effect.runPromise(cache.get(shelf, url))) as Page | undefined
+  const conditional = async (
+    shelf: string,
+    url: string,
+    slim: (data: unknown) => unknown,
+    key = url,
+  ): Promise<Page> => {
+    const known = (await Effect.runPromise(cache.get(shelf, key))) as Page | undefined
     try {
       const headers = known === undefined ? {} : { "if-none-match": known.headers.etag }
       const answer = await octokit.request({ method: "GET", url, headers })
       const page = { data: slim(answer.data), headers: { etag: answer.headers.etag, link: answer.headers.link } }
-      if (page.headers.etag !== undefined) await Effect.runPromise(cache.put(shelf, url, page))
+      if (page.headers.etag !== undefined) await Effect.runPromise(cache.put(shelf, key, page))
       return page
     } catch (cause) {
       if (known !== undefined && statusOf(cause) === 304) return known
@@ -113,10 +132,9 @@ export const makeApi = (connection: Connection, cache: Cache, redact: (text: str
         const decode = S.decodeUnknownSync(S.Array(item))
         // Check runs alone come wrapped in an object.
         const slim = (data: unknown): unknown => decode((data as { check_runs?: unknown }).check_runs ?? data)
-        const getPage = async ({ url }: { url: string }): Promise<Page> =>
-          withNextLink(url, await conditional(shelf, url, slim))
-        const route: unknown = Object.assign(getPage, { endpoint: octokit.request.endpoint })
         const url = `${root}${path}?${new URLSearchParams({ ...query, per_page: String(PAGE_SIZE) }).toString()}`
+        const getPage = pagesOf(url, (link, key) => conditional(shelf, link, slim, key))
+        const route: unknown = Object.assign(getPage, { endpoint: octokit.request.endpoint })
         return decode(await octokit.paginate(route as string, { method: "GET", url }))
       }),
     send: (method, path, data, schema) =>

@@ -28,13 +28,18 @@ const Pinned = S.Struct({ body: S.NullOr(S.String) })
 
 const issueOf = ({ number, title, body, labels, html_url }: GitHubIssue): Issue => {
   const text = body.replace(/\r\n?/g, "\n")
+  // The page shows a link to one of the repository's issues as its number.
+  const home = html_url.replace(/issues\/\d+$/, "")
+  const numbered = text.replace(/(https?:\/\/(?:[\w.:-]+\/){3})(?:issues|pull)\/(\d+)[\w#-]*/g, (link, start, id) =>
+    start === home ? `#${id}` : link,
+  )
   return {
     id: String(number),
     title,
     body: text,
     labels: labels.map(({ name }) => name.toLowerCase()).filter((label) => !isStatusLabel(label)),
     url: html_url,
-    ...fieldsIn(text),
+    ...fieldsIn(numbered),
   }
 }
 

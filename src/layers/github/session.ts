@@ -90,7 +90,12 @@ export const openSession: Effect.Effect<Session["Type"], Unavailable, Documents 
           ),
       ),
       issue: (id) =>
-        isNumber(id) ? unlessGone(api.one(shelfOf(id), `/issues/${id}`, GitHubIssue)) : Effect.succeed(null),
+        isNumber(id)
+          ? unlessGone(api.one(shelfOf(id), `/issues/${id}`, GitHubIssue)).pipe(
+              // A transferred issue answers from its new repository, with a number that means another issue here.
+              Effect.map((found) => (String(found?.number) === id ? found : null)),
+            )
+          : Effect.succeed(null),
       comments: (issue, number) =>
         api.all(shelfOf(issue), `/issues/${number ?? issue}/comments`, Comment).pipe(
           unlessGone,
