@@ -79,6 +79,12 @@ describe("built-in context", () => {
     }
   })
 
+  it("finds a huge file by its path, and does not read it", async () => {
+    const repo = makeRepo({ "ledger.csv": "1,2\n".repeat(200_000) })
+    const { L0 } = await withContext(repo, gather(repo, { issue: { title: "The ledger", body: "" } }))
+    expect(L0.text).toBe("ledger.csv (empty, too large, or not text)")
+  })
+
   it("reads the consolidation of its own session, passes over a broken document, and tells an exam of neither", async () => {
     const repo = makeRepo(FILES)
     const act = Effect.gen(function* () {

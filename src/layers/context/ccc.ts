@@ -14,7 +14,7 @@ export type Hit = typeof Hit.Type
 
 const Answer = S.parseJson(S.Struct({ success: S.Literal(true), results: S.Array(Hit) }))
 
-/** Asks the index that the user keeps in their checkout. We never build or refresh it. Fails with what ccc said. */
+/** Asks the index of the user's checkout, if they have run `ccc init` there. Fails with what ccc said. */
 export const searchCcc = (
   program: string,
   { title, body }: Pick<Issue, "title" | "body">,

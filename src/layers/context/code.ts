@@ -17,22 +17,30 @@ import { findTool, linesAt } from "./tools.ts"
 
 const FILES_SHOWN = 5
 
+interface Place {
+  readonly path: string
+  /** Null for a file that is known to have no text to show. It may be huge, so it is not read. */
+  readonly wanted: Query | null
+}
+
 /** The part of each file that best fits its query. A file that the base lacks is left out. */
 const passagesFor = (
   base: string,
-  places: ReadonlyArray<{ readonly path: string; readonly wanted: Query }>,
+  places: ReadonlyArray<Place>,
 ): Effect.Effect<ReadonlyArray<Passage>, Unavailable, Repository | Project> =>
   Effect.forEach(
     places,
     ({ path, wanted }) =>
-      Effect.map(linesAt(base, path), (lines) =>
-        lines === null ? [] : [{ source: path, text: excerptAt(path, lines, bestLine(wanted, lines)) }],
-      ),
+      wanted === null
+        ? Effect.succeed([{ source: path, text: `${path} (empty, too large, or not text)` }])
+        : Effect.map(linesAt(base, path), (lines) =>
+            lines === null ? [] : [{ source: path, text: excerptAt(path, lines, bestLine(wanted, lines)) }],
+          ),
     { concurrency: "unbounded" },
   ).pipe(Effect.map((passages) => passages.flat().slice(0, FILES_SHOWN)))
 
 /** ccc indexes the user's checkout, so its text is only used to find the place in the base's own file. */
-const placesOf = (hits: ReadonlyArray<Hit>): Parameters<typeof passagesFor>[1] =>
+const placesOf = (hits: ReadonlyArray<Hit>): ReadonlyArray<Place> =>
   dedupeWith(hits, (a, b) => a.file_path === b.file_path).map(({ file_path, content }) => ({
     path: file_path,
     wanted: queryOf({ title: content, body: "" }),
@@ -46,7 +54,10 @@ const searchOurselves = (
   Effect.gen(function* () {
     const files = yield* index(base)
     const wanted = queryOf(issue)
-    const places = rankFiles(issue, files, isSource, FILES_SHOWN).map((path) => ({ path, wanted }))
+    const places = rankFiles(issue, files, isSource, FILES_SHOWN).map((path) => ({
+      path,
+      wanted: files.textTerms[files.paths.indexOf(path)]?.length === 0 ? null : wanted,
+    }))
     const detail = `built-in search of ${plural(files.paths.length, "file")}`
     return { passages: yield* passagesFor(base, places), detail }
   })

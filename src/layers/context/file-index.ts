@@ -14,6 +14,8 @@ import { loadTerms, saveTerms } from "./saved-terms.ts"
 const [TEXTS, PATHS] = ["cache/texts-1.bin", "cache/paths-1.bin"]
 // Reading a smaller share of the files again costs less than writing the whole index.
 const WORTH_SAVING = 0.02
+// 128 MB, shared evenly: in a very large repository a long file is found by its opening alone.
+const MAX_ENTRIES = 1 << 25
 const NO_TERMS = new Int32Array()
 
 const load = (path: string): Effect.Effect<Map<string, Terms>> =>
@@ -54,9 +56,11 @@ export const makeFileIndex: Effect.Effect<FileIndex, never, Repository | LocalSt
         saveTerms(store.path(PATHS), byPath, new Set(paths))
       })
       if (missing.size > 0) {
+        const share = MAX_ENTRIES / tracked.length
         // What was read is saved even when the time limit cuts in, so a huge repository is indexed over a few routes.
         yield* readTexts([...missing], (blob, text) => {
-          byBlob.set(blob, termsOf(text, "code"))
+          const terms = termsOf(text, "code")
+          byBlob.set(blob, terms.length > share ? terms.slice(0, share) : terms)
           unsaved++
         }).pipe(Effect.ensuring(Effect.ignore(save)))
       }
