@@ -5,6 +5,7 @@ import type { Issue } from "../domain/issue.ts"
 import type { GatheredContext } from "../domain/learning/context.ts"
 import type { EventOf } from "../domain/route/events.ts"
 import type { Route } from "../domain/route/route.ts"
+import type { RouteSummary } from "../domain/route/summary.ts"
 import type { BadInput, Unavailable } from "./errors.ts"
 
 export type { GatheredContext }
@@ -27,6 +28,8 @@ export class Learning extends Context.Tag("school-core/Learning")<
     }) => Effect.Effect<GatheredContext>
     /** Stores the route's trajectory, and gives the lesson of its latest verdict. Harmless to repeat. */
     readonly learn: (route: Route) => Effect.Effect<Omit<EventOf<"Learned">, "type" | "at">, Unavailable>
+    /** What exams and trials have taken from the day's budget. */
+    readonly spending: Effect.Effect<Pick<RouteSummary, "spent">, BadInput | Unavailable>
     /** Stores what a cycle's routes showed, for later cycles to read. */
     readonly consolidate: (cycle: string, routes: ReadonlyArray<Route>) => Effect.Effect<void, Unavailable>
   }

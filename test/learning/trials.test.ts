@@ -112,6 +112,21 @@ describe("the exam", () => {
     expect(sittings).toHaveLength(16)
   })
 
+  it("shares the day's budget with cycles and earlier commands, unless it is given its own", async () => {
+    const { run, school, sittings } = await examined(strongPasses, {
+      config: { ...config, budget: { day_usd: 5 } },
+      issues: ["1"],
+      agent: () => costing(2),
+    })
+    await school.cycle()
+    expect(await run(exam({ budgetUsd: 2 }))).toMatchObject({ runs_left: 14 })
+    expect(await run(exam())).toMatchObject({ runs_left: 11 })
+    await run(exam({ again: true }))
+    await run(proposeChange(SKILL))
+    await run(trial())
+    expect(sittings).toHaveLength(5)
+  })
+
   it("gives no mark for an outage, and keeps those before it", async () => {
     const outage = new Unavailable({ service: "weak", problem: "Rate limited.", fix: "Wait." })
     const { run, refusal, script, sittings } = await examined(() => (sittings.length > 3 ? outage : { passed: true }), {

@@ -19,7 +19,7 @@ const dollars = (typed: string): number => {
   throw new InvalidArgumentError("Give an amount of dollars above 0, such as 20 or 7.50.")
 }
 
-const BUDGET = ["--budget <usd>", "start no run once this much is spent (default: budget.day_usd)", dollars] as const
+const BUDGET = ["--budget <usd>", "spend up to this much, instead of what is left of today's budget", dollars] as const
 
 const subcommand = (parent: Command, name: string, description: string): Command =>
   parent.command(name).description(description).option("--json", "print one JSON document")

@@ -52,7 +52,9 @@ export const renderSatExam = ({ results, best, runs_left }: SatExam): string => 
     examTable(results),
     ...(results.length > 1 ? [verdict] : []),
     ...(runs_left > 0
-      ? [`The budget ran out with ${plural(runs_left, "run")} left. Go on with \`school exam run\`, without --again.`]
+      ? [
+          `The budget ran out with ${plural(runs_left, "run")} left. The same command, without --again, makes only those.`,
+        ]
       : []),
   ].join("\n\n")
 }

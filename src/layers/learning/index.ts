@@ -5,6 +5,7 @@ import { FIRST_POLICY } from "../../domain/learning/policy.ts"
 import { admit, currentPolicy } from "../../pipeline/learning/admit.ts"
 import { gatherContext } from "../../pipeline/learning/context.ts"
 import { consolidate, learn } from "../../pipeline/learning/remember.ts"
+import { examSpending } from "../../pipeline/learning/spending.ts"
 import { Agents } from "../../services/agents.ts"
 import { ContextSources } from "../../services/context.ts"
 import { Documents, Journal } from "../../services/journal.ts"
@@ -33,6 +34,7 @@ export const LearningOverSources: Layer.Layer<Learning, never, Needs> = Layer.ef
           provided,
         ),
       learn: (route) => provided(learn(route)),
+      spending: provided(examSpending),
       consolidate: (cycle, routes) => provided(consolidate(cycle, routes)),
     }
   }),
