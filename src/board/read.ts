@@ -7,7 +7,6 @@ import * as Effect from "effect/Effect"
 import { EXAM_RESULTS, examSummariesOf, firstScoresOf } from "../domain/learning/exam.ts"
 import { scoresOf } from "../domain/learning/scores.ts"
 import { changesOf, POLICY } from "../domain/learning/trial.ts"
-import type { Route } from "../domain/route/route.ts"
 import type { RouteSummary } from "../domain/route/summary.ts"
 import { newestFirst, supersededIn } from "../domain/story/order.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
@@ -50,10 +49,12 @@ interface Pack extends Pick<Contents, "cards" | "slug"> {
   readonly journals: Promise<string>
 }
 
-const packJournals = (routes: ReadonlyArray<Route>): Promise<string> =>
-  promisify(gzip)(JSON.stringify(routes.map(({ events }) => events)), { level: 1, chunkSize: 1 << 18 }).then((packed) =>
-    packed.toString("base64"),
-  )
+const LINE_END = Buffer.from("\n")
+
+const packJournals = async (journals: ReadonlyArray<Uint8Array>): Promise<string> => {
+  const lines = Buffer.concat(journals.flatMap((journal) => [journal, LINE_END]))
+  return (await promisify(gzip)(lines, { level: 1, chunkSize: 1 << 18 })).toString("base64")
+}
 
 /** The board and its journals. Routes are read a pack at a time and let go, while other threads compress. */
 export const readBoard: Reading<{ readonly board: Board; readonly packs: ReadonlyArray<string> }, Journal> = Effect.gen(
@@ -63,11 +64,22 @@ export const readBoard: Reading<{ readonly board: Board; readonly packs: Readonl
     const isSuperseded = supersededIn(index)
     const now = yield* Clock.currentTimeMillis
     const readPack = (part: ReadonlyArray<RouteSummary>, pack: number): Reading<Pack, never> =>
-      Effect.map(journal.read(part.map(({ bead }) => bead)), (routes) => ({
-        journals: packJournals(routes),
-        cards: routes.map((route) => Object.assign(cardOf(route, isSuperseded(route), now), { pack })),
-        slug: routes[0]?.opened.repository,
-      }))
+      journal
+        .scan(
+          part.map(({ bead }) => bead),
+          (route, lines) => ({
+            card: Object.assign(cardOf(route, isSuperseded(route), now), { pack }),
+            slug: route.opened.repository,
+            lines,
+          }),
+        )
+        .pipe(
+          Effect.map((seen) => ({
+            journals: packJournals(seen.map(({ lines }) => lines)),
+            cards: seen.map(({ card }) => card),
+            slug: seen[0]?.slug,
+          })),
+        )
     // Two at a time, so that git fetches one while the other is folded.
     const packs = yield* Effect.forEach(chunksOf(index, PACK_SIZE), readPack, { concurrency: 2 })
     const cards = packs.flatMap((pack) => pack.cards)

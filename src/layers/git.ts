@@ -5,8 +5,9 @@ import { redact } from "../domain/redaction.ts"
 import { oneLine } from "../domain/text.ts"
 import { Unavailable } from "../services/errors.ts"
 import { Git, type GitObject, type GitOptions } from "../services/git.ts"
-import { type Child, type Exited, Process } from "../services/process.ts"
+import { type Exited, Process } from "../services/process.ts"
 import { type Env, Project } from "../services/project.ts"
+import { objectReader } from "./git-objects.ts"
 
 const SETTINGS = [
   "core.hooksPath=/dev/null",
@@ -39,54 +40,6 @@ export const gitFailure = (command: string, said: string): Unavailable =>
 /** A route asks again and again for its commits and their trees, which never change. */
 const SETTLED = { name: /^[0-9a-f]{40,64}\^\{\w+\}$/, bytes: 16_384, most: 256 }
 
-type Answer = (result: Effect.Effect<GitObject | null, Unavailable>) => void
-
-/** Speaks `git cat-file --batch`, which answers in the order asked. */
-const objectReader = (child: Child): ((name: string) => Effect.Effect<GitObject | null, Unavailable>) => {
-  const waiting: Array<Answer> = []
-  const asked: Array<string> = []
-  let answered = 0
-  let chunks: Array<Buffer> = []
-  let size = 0
-  let needed = 1
-  let closed = false
-  const died = gitFailure("cat-file", "it ended early")
-  child.stderr.resume()
-  child.stdout.on("data", (chunk: Buffer) => {
-    chunks.push(chunk)
-    if ((size += chunk.length) < needed) return
-    let rest = Buffer.concat(chunks)
-    const results: Array<GitObject | null> = []
-    for (;;) {
-      const header = rest.indexOf("\n")
-      const [, id, type, length] =
-        /^([0-9a-f]+) (\w+) (\d+)$/.exec(rest.toString("latin1", 0, Math.max(header, 0))) ?? []
-      needed = header < 0 ? rest.length + 1 : header + 1 + (length === undefined ? 0 : Number(length) + 1)
-      if (rest.length < needed) break
-      results.push(
-        id === undefined || type === undefined ? null : { id, type, content: rest.subarray(header + 1, needed - 1) },
-      )
-      rest = rest.subarray(needed)
-    }
-    chunks = [rest]
-    size = rest.length
-    for (const result of results) waiting[answered++]?.(Effect.succeed(result))
-    if (answered === waiting.length) waiting.length = answered = 0
-  })
-  child.stdout.on("close", () => {
-    closed = true
-    for (const answer of waiting.splice(answered)) answer(died)
-  })
-  return (name) =>
-    Effect.async((resume) => {
-      if (closed) return resume(died)
-      if (/[\n\r]/.test(name)) return resume(Effect.succeed(null))
-      waiting.push(resume)
-      // Names that are asked for together travel in one write.
-      if (asked.push(`${name}\n`) === 1) process.nextTick(() => child.stdin.write(asked.splice(0).join("")))
-    })
-}
-
 export const GitLive: Layer.Layer<Git, never, Process | Project> = Layer.scoped(
   Git,
   Effect.gen(function* () {
@@ -102,20 +55,26 @@ export const GitLive: Layer.Layer<Git, never, Process | Project> = Layer.scoped(
         env: { ...env, ...options.env },
         keepBytes: Infinity,
       })
-    const reader = yield* processes
-      .open({ argv: [...GIT, "cat-file", "--batch"], cwd: project.root, env })
-      .pipe(Effect.map(objectReader), Scope.extend(scope), Effect.cached, Effect.map(Effect.uninterruptible))
+    const died = gitFailure("cat-file", "it ended early")
+    const reader = yield* processes.open({ argv: [...GIT, "cat-file", "--batch"], cwd: project.root, env }).pipe(
+      Effect.map((child) => objectReader(child, died)),
+      Scope.extend(scope),
+      Effect.cached,
+      Effect.map(Effect.uninterruptible),
+    )
+    const objects: Git["Type"]["objects"] = (names) =>
+      names.length === 0 ? Effect.succeed([]) : Effect.flatMap(reader, (ask) => ask(names))
     const settled = new Map<string, GitObject>()
     const read = (name: string): Effect.Effect<GitObject | null, Unavailable> =>
-      Effect.flatMap(reader, (ask) => ask(name)).pipe(
-        Effect.tap((found) => {
-          if (found === null || found.content.length > SETTLED.bytes || !SETTLED.name.test(name)) return
-          if (settled.size >= SETTLED.most) settled.clear()
-          settled.set(name, { ...found, content: Buffer.from(found.content) })
-        }),
-      )
+      Effect.map(objects([name]), ([found = null]) => {
+        if (found === null || found.content.length > SETTLED.bytes || !SETTLED.name.test(name)) return found
+        if (settled.size >= SETTLED.most) settled.clear()
+        settled.set(name, { ...found, content: Buffer.from(found.content) })
+        return found
+      })
     return {
       exec,
+      objects,
       run: (args, options) =>
         Effect.flatMap(exec(args, options), ({ code, stdout, stderr, timedOut }) =>
           code === 0

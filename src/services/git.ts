@@ -28,5 +28,7 @@ export class Git extends Context.Tag("school-core/Git")<
     readonly run: (args: ReadonlyArray<string>, options?: GitOptions) => Effect.Effect<string, Unavailable>
     /** The object with this name (an id, a ref, `commit:path`), from one shared process: no subprocess for each read. */
     readonly object: (name: string) => Effect.Effect<GitObject | null, Unavailable>
+    /** Many at once, in the same order. */
+    readonly objects: (names: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<GitObject | null>, Unavailable>
   }
 >() {}

@@ -33,6 +33,11 @@ export class Journal extends Context.Tag("school-core/Journal")<
     readonly sync: Effect.Effect<void, BadInput | Unavailable>
     readonly index: Effect.Effect<ReadonlyArray<RouteSummary>, BadInput | Unavailable>
     readonly read: (beads: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Route>, BadInput | Unavailable>
+    /** For more routes than are worth holding: what `keep` takes from each, and from its issue's journal as stored. */
+    readonly scan: <A>(
+      beads: ReadonlyArray<string>,
+      keep: (route: Route, lines: Uint8Array) => A,
+    ) => Effect.Effect<ReadonlyArray<A>, BadInput | Unavailable>
     /** The issue's newest route. */
     readonly latest: (issue: string) => Effect.Effect<Route | undefined, BadInput | Unavailable>
     /** The events outlive this process, all or none. The first of a route are its `Opening`. */

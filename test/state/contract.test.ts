@@ -5,6 +5,7 @@ import * as Scope from "effect/Scope"
 import { describe, expect, it } from "vitest"
 import { beadOf } from "../../src/domain/names.ts"
 import { summaryOf } from "../../src/domain/route/summary.ts"
+import { historyOf, parseSegments } from "../../src/domain/state/segments.ts"
 import { emptyMemoryState, stateOver } from "../../src/layers/test/state.ts"
 import { addRemote, makeRepo } from "../support/repo.ts"
 import { routeBatches, stateOf } from "../support/seed.ts"
@@ -60,6 +61,17 @@ describe.each(Object.entries(WORLDS))("the state %s", (_, makeWorld) => {
     expect(yield* b.journal.latest("7")).toEqual(route)
     expect(yield* b.journal.read(["none", "7"])).toEqual([route])
     expect(yield* b.journal.index).toMatchObject([summaryOf(route)])
+  })
+
+  test("hands over a route with the lines that fold into it, pending or stored", function* ({ a }) {
+    const route = yield* record(a, "7")
+    const scanned = a.journal.scan(["7", "none"], (seen, lines) => [
+      seen,
+      historyOf(parseSegments(Buffer.from(lines).toString()).segments).routes.get("7"),
+    ])
+    expect(yield* scanned).toEqual([[route, route]])
+    yield* a.journal.sync
+    expect(yield* scanned).toEqual([[route, route]])
   })
 
   test("keeps each generation of an issue whose id is any text", function* ({ a, b }) {

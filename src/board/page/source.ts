@@ -2,11 +2,10 @@ import { useEffect, useState } from "preact/hooks"
 import type { RouteEvent } from "../../domain/route/events.ts"
 import { fold } from "../../domain/route/fold.ts"
 import type { Route } from "../../domain/route/route.ts"
+import { historyOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
 import type { Board, Card, LocalPart } from "../model.ts"
 
 const POLL_MS = 2000
-
-type Journal = ReadonlyArray<RouteEvent>
 
 const embedded = (id: string): string => document.getElementById(id)?.textContent ?? ""
 
@@ -38,17 +37,22 @@ export const useBoard = (): { readonly board: Board; readonly offline: boolean }
   return { board, offline }
 }
 
-const unpack = async (pack: number): Promise<ReadonlyArray<Journal>> => {
+const unpack = (pack: number): Promise<string> => {
   const bytes = Uint8Array.from(atob(embedded(`pack-${pack}`)), (character) => character.charCodeAt(0))
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json()
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text()
+}
+
+/** A pack holds the journals of many issues. */
+const routeIn = (segments: ReadonlyArray<Segment>, bead: string): Route | undefined => {
+  const issue = segments.find((segment) => segment.bead === bead)?.issue
+  return historyOf(segments.filter((segment) => segment.issue === issue)).routes.get(bead)
 }
 
 export const loadRoute = async ({ bead, pack }: Card): Promise<Route> => {
-  const journal: Journal | undefined =
+  const route =
     pack === undefined
-      ? await (await ask("journal", { bead })).json()
-      : (await unpack(pack)).find(([opened]) => opened?.type === "Opened" && opened.bead === bead)
-  const route = fold(journal ?? [])
+      ? fold((await (await ask("journal", { bead })).json()) as ReadonlyArray<RouteEvent>)
+      : routeIn(parseSegments(await unpack(pack)).segments, bead)
   if (route === undefined) throw new Error("Its journal could not be read.")
   return route
 }

@@ -1,3 +1,4 @@
+import { pick } from "effect/Struct"
 import { isAcceptable } from "../acceptance.ts"
 import type { CrewBlock, Ending } from "../dispatch.ts"
 import type { Decision, EventOf, RouteEvent } from "./events.ts"
@@ -235,8 +236,11 @@ const advance = (draft: Draft, event: RouteEvent): Draft => {
   const allowed = !isTerminal(draft.state) || event.type === "Presented" || event.type === "Learned"
   const change = allowed ? changeOf(draft, event) : null
   draft.events.push(event)
-  const changed = change && Object.assign({ ...draft }, change)
-  if (changed !== null && walk(changed, event)) return changed
+  if (change !== null) {
+    const undo = pick(draft, ...(Object.keys(change) as Array<keyof Route>))
+    if (walk(Object.assign(draft, change), event)) return draft
+    Object.assign(draft, undo)
+  }
   // The person is told why their decision was refused.
   if (event.type === "Decided") draft.presented = false
   return draft

@@ -8,7 +8,7 @@ import * as Layout from "../../domain/state/layout.ts"
 import * as Projections from "../../domain/state/projections.ts"
 import { historyOf, jsonIn, linesOf, missingFrom, type Segment } from "../../domain/state/segments.ts"
 import type { Unavailable } from "../../services/errors.ts"
-import { documentsIn, routesOf } from "./reading.ts"
+import { documentsIn, scanRoutes } from "./reading.ts"
 import type { Snapshot } from "./snapshot.ts"
 
 const TRAJECTORIES_KEPT = 500
@@ -54,7 +54,7 @@ const summaries = Effect.fnUntraced(function* (snapshot: Snapshot, additions: Ad
   const index = withRoutes(yield* snapshot.index, routes)
   const cycle = Projections.latestCycle(index)
   const routesWhere = (wanted: (entry: IndexEntry) => boolean): Effect.Effect<ReadonlyArray<Route>, Unavailable> =>
-    routesOf(snapshot, additions.segments, index.filter(wanted))
+    scanRoutes(snapshot, additions.segments, index.filter(wanted), (route) => route)
   return new Map<string, unknown>([
     [Layout.LAST_RUN, Projections.lastRunOf(cycle, yield* routesWhere((entry) => entry.cycle?.id === cycle))],
     [Layout.RETRY_ISSUES, Projections.retryIssuesOf(yield* routesWhere(({ state }) => state === "retry"))],

@@ -48,7 +48,8 @@ const journalOf = (
   return {
     ...traffic,
     index: store.index,
-    read: store.read,
+    read: (beads) => store.scan(beads, (route) => route),
+    scan: store.scan,
     latest: (issue) => Effect.map(store.history(issue), newestRoute),
     append: (claim, bead, events) =>
       claims.under(claim, ({ lease }) =>

@@ -5,20 +5,24 @@ import { jsonIn, parseSegments, type Segment } from "../../domain/state/segments
 import { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Git, GitObject } from "../../services/git.ts"
 
-/** How many objects are asked of git before the first has been answered. */
-export const READ_AHEAD = 64
-
 /** The state branch at one commit. Paths are under `data/`. */
 export interface Snapshot {
   /** Null before the first checkpoint. */
   readonly commit: string | null
-  readonly text: (path: string) => Effect.Effect<string | null, Unavailable>
+  readonly text: (path: string) => Reading<string | null>
+  /** Many files at once. One that is absent is empty. */
+  readonly contents: (paths: ReadonlyArray<string>) => Reading<ReadonlyArray<Buffer>>
   /** Every file under a folder, at any depth. */
-  readonly paths: (folder: string) => Effect.Effect<ReadonlyArray<string>, Unavailable>
-  readonly segments: (issue: string) => Effect.Effect<ReadonlyArray<Segment>, Unavailable>
-  readonly shard: (path: string) => Effect.Effect<ReadonlyArray<IndexEntry>, Unavailable>
-  readonly index: Effect.Effect<ReadonlyArray<IndexEntry>, Unavailable>
+  readonly paths: (folder: string) => Reading<ReadonlyArray<string>>
+  readonly segments: (issue: string) => Reading<ReadonlyArray<Segment>>
+  readonly shard: (path: string) => Reading<ReadonlyArray<IndexEntry>>
+  readonly index: Reading<ReadonlyArray<IndexEntry>>
 }
+
+type Reading<A> = Effect.Effect<A, Unavailable>
+
+const inData = (path: string): string => `data/${path}`
+const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0))
 
 type Tree = ReadonlyMap<string, { readonly id: string; readonly isFolder: boolean }>
 
@@ -65,60 +69,81 @@ export const makeSnapshots = (
   const shards = new Map<string, { readonly id: string; readonly entries: ReadonlyArray<IndexEntry> }>()
   let last: Snapshot | undefined
 
-  const object = (id: string, path: string): Effect.Effect<GitObject, Unavailable> =>
-    Effect.flatMap(git.object(id), (found) => (found === null ? damaged(path) : Effect.succeed(found)))
-
   const open = (commit: string | null): Snapshot => {
     const trees = new Map<string, Tree>()
     let index: ReadonlyArray<IndexEntry> | undefined
 
-    const idOf = (path: string): Effect.Effect<string | undefined, Unavailable> => {
-      if (path === "") return Effect.succeed(commit === null ? undefined : `${commit}^{tree}`)
-      const slash = path.lastIndexOf("/")
-      return Effect.map(treeAt(path.slice(0, Math.max(slash, 0))), (tree) => tree.get(path.slice(slash + 1))?.id)
+    /** Only once the tree that holds it is loaded. */
+    const idOf = (path: string): string | undefined => {
+      if (path === "") return commit === null ? undefined : `${commit}^{tree}`
+      return trees.get(folderOf(path))?.get(path.slice(path.lastIndexOf("/") + 1))?.id
     }
-    const objectAt = (path: string): Effect.Effect<GitObject | null, Unavailable> =>
-      Effect.flatMap(idOf(path), (id) => (id === undefined ? Effect.succeed(null) : object(id, path)))
-    const treeAt = (path: string): Effect.Effect<Tree, Unavailable> => {
-      const known = trees.get(path)
-      if (known !== undefined) return Effect.succeed(known)
-      return Effect.map(objectAt(path), (found) => {
-        const tree = trees.get(path) ?? (found?.type === "tree" ? parseTree(found) : new Map())
-        trees.set(path, tree)
-        return tree
+    /** Those that the commit holds, by path. */
+    const objectsAt = (paths: ReadonlyArray<string>): Reading<ReadonlyMap<string, GitObject>> =>
+      Effect.gen(function* () {
+        yield* loadTrees(paths.filter((path) => path !== "").map(folderOf))
+        const present = paths.filter((path) => idOf(path) !== undefined)
+        const objects = yield* git.objects(present.map((path) => idOf(path) ?? ""))
+        const found = new Map<string, GitObject>()
+        for (const [at, path] of present.entries()) found.set(path, objects[at] ?? (yield* damaged(path)))
+        return found
+      })
+    const loadTrees = (folders: ReadonlyArray<string>): Reading<void> => {
+      const unknown = [...new Set(folders)].filter((folder) => !trees.has(folder))
+      if (unknown.length === 0) return Effect.void
+      return Effect.map(objectsAt(unknown), (found) => {
+        for (const folder of unknown) {
+          const object = found.get(folder)
+          trees.set(folder, object?.type === "tree" ? parseTree(object) : new Map())
+        }
       })
     }
 
-    const text: Snapshot["text"] = (path) =>
-      Effect.map(
-        Effect.suspend(() => objectAt(`data/${path}`)),
-        (found) => (found?.type === "blob" ? found.content.toString() : null),
+    const blobs = (paths: ReadonlyArray<string>): Reading<ReadonlyArray<Buffer | null>> => {
+      const whole = paths.map(inData)
+      return Effect.map(objectsAt(whole), (found) =>
+        whole.map((path) => found.get(path)).map((object) => (object?.type === "blob" ? object.content : null)),
       )
-    const paths: Snapshot["paths"] = (folder) =>
-      Effect.flatMap(treeAt(`data/${folder}`), (tree) =>
-        Effect.forEach(tree, ([name, { isFolder }]) =>
-          isFolder ? paths(`${folder}/${name}`) : Effect.succeed([`${folder}/${name}`]),
-        ),
-      ).pipe(Effect.map((lists) => lists.flat()))
-    const shard: Snapshot["shard"] = Effect.fnUntraced(function* (path) {
-      const id = yield* idOf(`data/${path}`)
-      if (id === undefined) return []
-      const known = shards.get(path)
-      if (known?.id === id) return known.entries
-      const entries = jsonIn((yield* object(id, `data/${path}`)).content.toString())
-      if (!Array.isArray(entries)) return yield* damaged(`data/${path}`)
-      shards.set(path, { id, entries })
-      return entries as ReadonlyArray<IndexEntry>
+    }
+    const text: Snapshot["text"] = (path) => Effect.map(blobs([path]), ([blob]) => blob?.toString() ?? null)
+
+    const pathsUnder = Effect.fnUntraced(function* (root: string) {
+      const files: Array<string> = []
+      for (let folders = [root]; folders.length > 0;) {
+        yield* loadTrees(folders.map(inData))
+        const deeper: Array<string> = []
+        for (const folder of folders) {
+          for (const [name, { isFolder }] of trees.get(inData(folder)) ?? [])
+            (isFolder ? deeper : files).push(`${folder}/${name}`)
+        }
+        folders = deeper
+      }
+      return files as ReadonlyArray<string>
+    })
+
+    const entriesIn = Effect.fnUntraced(function* (paths: ReadonlyArray<string>) {
+      const whole = paths.map(inData)
+      yield* loadTrees(whole.map(folderOf))
+      const known = new Map(whole.map((path) => [path, shards.get(path)]))
+      const stale = whole.filter((path) => known.get(path)?.id !== idOf(path))
+      for (const path of stale) known.delete(path)
+      for (const [path, { id, content }] of yield* objectsAt(stale)) {
+        const entries = jsonIn(content.toString())
+        if (!Array.isArray(entries)) return yield* damaged(path)
+        for (const kept of [known, shards]) kept.set(path, { id, entries })
+      }
+      return whole.flatMap((path) => known.get(path)?.entries ?? []) as ReadonlyArray<IndexEntry>
     })
 
     return {
       commit,
       text,
-      paths,
-      shard,
+      contents: (paths) => Effect.map(blobs(paths), (found) => found.map((blob) => blob ?? Buffer.alloc(0))),
+      paths: pathsUnder,
+      shard: (path) => entriesIn([path]),
       segments: (issue) => Effect.map(text(journalPath(issue)), (lines) => parseSegments(lines ?? "").segments),
       index: Effect.gen(function* () {
-        return (index ??= (yield* Effect.forEach(yield* paths(INDEX), shard, { concurrency: READ_AHEAD })).flat())
+        return (index ??= yield* entriesIn(yield* pathsUnder(INDEX)))
       }),
     }
   }

@@ -1,18 +1,18 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Route } from "../../domain/route/route.ts"
 import { type IndexEntry, withRoutes } from "../../domain/state/entries.ts"
 import { STATE_BRANCH } from "../../domain/state/layout.ts"
 import { type History, missingFrom } from "../../domain/state/segments.ts"
 import { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
+import type { Journal } from "../../services/journal.ts"
 import type { Project } from "../../services/project.ts"
 import { onDisk } from "../files.ts"
 import { type CloneLeases, makeCloneLeases } from "./clone-lease.ts"
 import { type Holders, makeHolders } from "./holder.ts"
 import { makePlumbing, type Plumbing } from "./plumbing.ts"
-import { historyIn, type PendingSegments, routesOf } from "./reading.ts"
+import { historyIn, type PendingSegments, scanRoutes } from "./reading.ts"
 import type { RefWriter } from "./ref-writer.ts"
 import { makeSnapshots, type Snapshot } from "./snapshot.ts"
 import { makeWriteAhead, type PendingFile, segmentsByIssue, type WriteAhead } from "./write-ahead.ts"
@@ -37,7 +37,7 @@ export interface Store {
   readonly pending: (issue?: string) => Effect.Effect<PendingSegments, Unavailable>
   readonly history: (issue: string) => Read<History>
   readonly index: Read<ReadonlyArray<IndexEntry>>
-  readonly read: (beads: ReadonlyArray<string>) => Read<ReadonlyArray<Route>>
+  readonly scan: Journal["Type"]["scan"]
   /** Deletes the pending files that the branch now holds and that no claim can add to. */
   readonly clearStored: (issue?: string) => Read<void>
 }
@@ -85,6 +85,8 @@ export const makeStore = (git: Git["Type"], project: Project["Type"], writeRefs:
     return { segments, stored, index: withRoutes(yield* stored.index, routes) }
   })
 
+  const byBead = new WeakMap<ReadonlyArray<IndexEntry>, ReadonlyMap<string, IndexEntry>>()
+
   const isClosed = ({ token, segments: [first] }: PendingFile): boolean =>
     first === undefined ? holders.fate(token) === "dead" : leases.holder(first.issue) !== token
 
@@ -104,17 +106,19 @@ export const makeStore = (git: Git["Type"], project: Project["Type"], writeRefs:
       return yield* historyIn(yield* snapshot, segments, issue)
     }),
     index: Effect.map(view, ({ index }) => index),
-    read: Effect.fnUntraced(function* (beads) {
-      if (beads.length === 0) return []
-      const { segments, stored, index } = yield* view
-      const wanted = new Set(beads)
-      const found = new Map(index.filter(({ bead }) => wanted.has(bead)).map((entry) => [entry.bead, entry]))
-      return yield* routesOf(
-        stored,
-        segments,
-        beads.flatMap((bead) => found.get(bead) ?? []),
-      )
-    }),
+    scan: (beads, keep) =>
+      Effect.gen(function* () {
+        if (beads.length === 0) return []
+        const { segments, stored, index } = yield* view
+        const found = byBead.get(index) ?? new Map(index.map((entry) => [entry.bead, entry]))
+        byBead.set(index, found)
+        return yield* scanRoutes(
+          stored,
+          segments,
+          beads.flatMap((bead) => found.get(bead) ?? []),
+          keep,
+        )
+      }),
     clearStored: Effect.fnUntraced(function* (issue) {
       const closed = yield* onDisk(() => {
         const paths = new Set(writeAhead.files(issue).flatMap((file) => (isClosed(file) ? file.path : [])))

@@ -23,8 +23,11 @@ const dispatchesOf = (
   entries: ReadonlyArray<IndexEntry>,
 ): Effect.Effect<ReadonlySet<string>, BadInput | Unavailable> =>
   Effect.map(
-    store.read(entries.map(({ bead }) => bead)),
-    (routes) => new Set(routes.flatMap(({ rounds }) => rounds.map(({ dispatch }) => dispatch.id))),
+    store.scan(
+      entries.map(({ bead }) => bead),
+      ({ rounds }) => rounds.map(({ dispatch }) => dispatch.id),
+    ),
+    (ids) => new Set(ids.flat()),
   )
 
 const modifiedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0

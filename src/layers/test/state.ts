@@ -9,6 +9,7 @@ import type { Route } from "../../domain/route/route.ts"
 import { latestByIssue, type RouteSummary, summaryOf } from "../../domain/route/summary.ts"
 import { extend } from "../../domain/state/extend.ts"
 import { scrub } from "../../domain/state/scrub.ts"
+import { linesOf } from "../../domain/state/segments.ts"
 import { branchMoved, Documents, Journal } from "../../services/journal.ts"
 import { type Claim, ClaimHeld, Lease, LeaseLost } from "../../services/lease.ts"
 
@@ -41,11 +42,22 @@ const journalOver = ({ routes, branches, leases }: MemoryState): Journal["Type"]
     routes.set(bead, route)
     return route
   }
+  const read: Journal["Type"]["read"] = (beads) => Effect.sync(() => beads.flatMap((bead) => routes.get(bead) ?? []))
+  const linesFor = (issue: string): Uint8Array => {
+    const own = [...routes].filter(([, { opened }]) => opened.issue === issue)
+    return Buffer.from(
+      linesOf(
+        own.map(([bead, { events }], at) => ({ id: bead, after: own[at - 1]?.[0] ?? null, issue, bead, events })),
+      ),
+    )
+  }
   return {
     refresh: Effect.void,
     sync: Effect.void,
     index: Effect.sync(index),
-    read: (beads) => Effect.sync(() => beads.flatMap((bead) => routes.get(bead) ?? [])),
+    read,
+    scan: (beads, keep) =>
+      Effect.map(read(beads), (found) => found.map((route) => keep(route, linesFor(route.opened.issue)))),
     latest: (issue) =>
       Effect.sync(() => {
         const summary = latestByIssue(index()).get(issue)
