@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { AgentConfig } from "../domain/config/schema.ts"
 import type { Outcome } from "../domain/dispatch.ts"
 import type { Capability } from "../domain/envelope.ts"
+import type { Usage } from "../domain/evidence.ts"
 import type { BadInput, Unavailable } from "./errors.ts"
 import type { Env } from "./project.ts"
 import type { Confinement } from "./sandbox.ts"
@@ -10,6 +11,8 @@ import type { Confinement } from "./sandbox.ts"
 export interface AgentRequest {
   readonly agent: AgentConfig
   readonly prompt: string
+  /** A file that holds the prompt, in one of `folders` or among `confinement.read`. */
+  readonly promptFile: string
   readonly cwd: string
   /** `read` may change nothing. */
   readonly access: "write" | "read"
@@ -20,6 +23,8 @@ export interface AgentRequest {
   readonly confinement?: Pick<Confinement, "read" | "write" | "mounts"> | undefined
   /** Where its output goes in the local store. */
   readonly logRef?: string | undefined
+  /** Hears the time and cost so far, now and then and when the run is interrupted, since that gives no result. */
+  readonly onSpent?: ((usage: Usage) => void) | undefined
 }
 
 export interface AgentRun extends Outcome {

@@ -8,7 +8,7 @@ import { scriptedAgents } from "../../src/layers/test/agents.ts"
 import { Unavailable } from "../../src/services/errors.ts"
 import { LocalStore } from "../../src/services/local-store.ts"
 import { Workspaces } from "../../src/services/workspaces.ts"
-import { runLive, sh } from "../support/agents.ts"
+import { piSpends, reportsWhenInterrupted, runLive, sh } from "../support/agents.ts"
 import { ISSUE, orderAt } from "../support/order.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
@@ -126,6 +126,13 @@ describe("a custom agent", () => {
     expect(stored("agent.log").length).toBeLessThan(1_100_000)
     expect(stored("agent.log")).toMatch(/^\[earlier output was dropped][^]*last word\n$/)
     expect(stored("report.md").slice(-80)).toContain("cut here: it had 20000000 bytes")
+  })
+
+  it("has its output cut like a report, where it stands for one", async () => {
+    const { dispatch, stored } = stage("head -c 3000000 /dev/zero | tr '\\0' x")
+    await dispatch()
+    expect(stored("report.md").slice(0, 60)).toContain("cut here: it had 3000000 characters")
+    expect(stored("report.md").length).toBeLessThan(1_000_100)
   })
 })
 
@@ -291,6 +298,18 @@ describe("a preset's CLI", () => {
     const { run, order, recover, show } = standIn("codex", script)
     await run(stoppingAt(began, order))
     expect(show(await recover(), "new")).toBe("last")
+  })
+
+  it.each([
+    ["claude", (began) => reportsWhenInterrupted(`touch ${began}`)],
+    ["pi", (began) => `${piSpends(1.5)}; touch ${began}; sleep 300`],
+  ])("%s has its cost counted when we are stopped, and when its time is up", async (name, script) => {
+    const began = join(scratch(), "began")
+    const { run, order, recover } = standIn(name, script(began))
+    await run(stoppingAt(began, order))
+    expect(await recover()).toMatchObject({ ending: "interrupted", usage: { usd: 1.5 } })
+    const late = standIn(name, script(began), { agent: { preset: name, timeout: "2s" } })
+    expect(await late.dispatch()).toMatchObject({ ending: "timeout", usage: { usd: 1.5 } })
   })
 
   it("Hermes gets a long brief from a file, only the skills that it has, and gives its session and cost", async () => {

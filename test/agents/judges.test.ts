@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs"
+import { createServer } from "node:http"
 import { join } from "node:path"
 import { LLMock } from "@copilotkit/aimock"
 import * as Effect from "effect/Effect"
 import { describe, expect, it, onTestFinished } from "vitest"
+import { NO_USAGE } from "../../src/domain/evidence.ts"
 import { unchecked } from "../../src/domain/gate/result.ts"
 import { scriptedAgents } from "../../src/layers/test/agents.ts"
 import { Judges } from "../../src/services/judges.ts"
@@ -128,6 +130,27 @@ describe("an agent as judge", () => {
     expect(prompts[0]).toContain('"a.png" was added')
   })
 
+  it("is not asked again about the parts that it answered before an outage, and each is paid for once", async () => {
+    const { review } = stage({ "big.txt": Array.from({ length: 25_000 }, (_, index) => `line ${index}\n`).join("") })
+    const asked = []
+    const agents = scriptedAgents(({ prompt }) => {
+      asked.push(/This is part (\d)/.exec(prompt)[1])
+      return asked.length === 3 ? { ending: "outage" } : { answer: PASS, usage: { ...NO_USAGE, usd: 1 } }
+    })
+    expect(await review({}, { agents })).toMatchObject({ verdict: "not_run", usage: { usd: 2 } })
+    expect(await review({}, { agents })).toMatchObject({ verdict: "PASS", usage: { usd: 1 } })
+    expect(asked).toEqual(["1", "2", "3", "3"])
+  })
+
+  it("has the cost of a call that was cut short counted with its next review, once", async () => {
+    const { review } = stage()
+    const usage = { ...NO_USAGE, usd: 1 }
+    const dies = scriptedAgents(({ onSpent }) => (onSpent(usage), expect.unreachable("cut short")))
+    await expect(review({}, { agents: dies })).rejects.toThrow("cut short")
+    const agents = scriptedAgents(({ onSpent }) => (onSpent(usage), { answer: PASS, usage }))
+    expect([(await review({}, { agents })).usage.usd, (await review({}, { agents })).usage.usd]).toEqual([2, 1])
+  })
+
   it.each([260_000, 800_000])("is not asked about a change of %i lines, which fails as too large", async (count) => {
     const agents = scriptedAgents(() => expect.unreachable())
     expect(await stage({ big: "a long line\n".repeat(count) }).review({}, { agents })).toMatchObject({
@@ -169,4 +192,39 @@ describe("an endpoint as judge", () => {
   ])("has not run if %s", async (_, response, env, reason) =>
     expect(await ask(response, env)).toMatchObject({ verdict: "not_run", reason: expect.stringMatching(reason) }),
   )
+
+  const completion = (usage) => ({ choices: [{ message: { content: PASS }, finish_reason: "stop" }], usage })
+  const upstream = { cost: 0.25, cost_details: { upstream_inference_cost: 2 } }
+  it.each([
+    ["OpenRouter's cost", [[200, {}, completion(upstream)]], { verdict: "PASS", usage: { usd: 0.25 } }],
+    ["that of the user's own key", [[200, {}, completion({ ...upstream, is_byok: true })]], { usage: { usd: 2.25 } }],
+    ["LiteLLM's cost", [[200, { "x-litellm-response-cost": "5e-05" }, completion()]], { usage: { usd: 0.00005 } }],
+    ["no cost", [[200, { "x-litellm-response-cost": "None" }, completion()]], { usage: { usd: null } }],
+    [
+      "a passing fault",
+      [
+        [503, {}, {}],
+        [200, {}, completion()],
+      ],
+      { verdict: "PASS" },
+    ],
+    ["a long wait", [[429, { "retry-after": "3600" }, {}]], { verdict: "not_run", retry_at: expect.any(String) }],
+    [
+      "an error behind 200",
+      [[200, {}, { error: { message: "No credit" } }]],
+      { reason: expect.stringContaining("No credit") },
+    ],
+    ["too much", [[200, {}, completion("x".repeat(8_000_000))]], { reason: expect.stringContaining("more than 8 MB") }],
+  ])("may answer with %s", async (_, replies, review) => {
+    const paths = []
+    const server = createServer((request, response) => {
+      const [status, headers, body] = replies[paths.push(request.url) - 1]
+      request.resume().on("end", () => response.writeHead(status, headers).end(JSON.stringify(body)))
+    })
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve))
+    onTestFinished(() => server.close())
+    const base_url = `http://127.0.0.1:${server.address().port}/v1/?api-version=1`
+    expect(await stage().review({ base_url, model: "m" })).toMatchObject(review)
+    expect(paths).toEqual(replies.map(() => "/v1/chat/completions?api-version=1"))
+  })
 })

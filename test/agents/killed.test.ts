@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it, vi } from "vitest"
-import { sh } from "../support/agents.ts"
+import { piSpends, sh } from "../support/agents.ts"
 import { makeRepo, scratch } from "../support/repo.ts"
 
 const judge = { command: sh(`echo '{"verdict":"PASS","score":90,"findings":[]}'`) }
@@ -33,4 +33,18 @@ it.each([
   expect(route).toMatchObject({ state: "accepted", attempt: 1 })
   expect(readFileSync(tally, "utf8")).toBe("run\n".repeat(runs))
   expect(`${repo.git("show", "school/issue-1:NOTES.md")}\n`).toBe("run\n".repeat(runs))
+})
+
+it("what an agent had spent before a SIGKILL counts against the issue's budget", async () => {
+  const repo = makeRepo()
+  repo.write({ ".school/issues/1.md": "# Add notes\n" })
+  repo.configure({ sandbox: "off", agents: [{ name: "pi", command: sh(`${piSpends(6)}; sleep 300`), preset: "pi" }] })
+  const first = repo.start(["run"])
+  const runs = join(repo.dir, ".git/school/runs")
+  const noted = () => readdirSync(runs).some((id) => readFileSync(join(runs, id, "ended.json")).includes('"usd":6'))
+  await vi.waitFor(() => expect(noted()).toBe(true), { timeout: 60_000 })
+  first.child.kill("SIGKILL")
+  await first.done
+  const [route] = (await repo.school(["run", "--json"])).json().results
+  expect([route.state, route.transitions.at(-1).reason]).toEqual(["blocked", expect.stringContaining("$6.00 of $5.00")])
 })

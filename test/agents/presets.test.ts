@@ -8,6 +8,7 @@ import { NO_TRANSCRIPT } from "../../src/domain/agents/preset.ts"
 import { agentNamed, PRESET_BY_NAME } from "../../src/domain/agents/presets.ts"
 import { withScriptsMoved } from "../../src/domain/agents/script.ts"
 import { Outcome } from "../../src/domain/dispatch.ts"
+import { listen } from "../../src/layers/agents/listener.ts"
 import { sh } from "../support/agents.ts"
 import { CAPABILITY } from "../support/order.ts"
 
@@ -19,6 +20,7 @@ const ended = (name, events, exit = {}) =>
     events.reduce((so, event) => PRESET_BY_NAME[name].read(so, event), NO_TRANSCRIPT),
     { ...EXIT, ...exit },
     NOW,
+    String,
   )
 
 const claudeResult = (more) => ({ type: "result", subtype: "success", is_error: false, result: "ok", ...more })
@@ -90,6 +92,8 @@ describe("how a run ended", () => {
       { ending: "failed", note: "claude was killed by SIGKILL." },
     ],
     ["claude", [], { code: null, timedOut: true }, { ending: "timeout" }],
+    ["claude", [claudeResult()], { code: null, timedOut: true }, { ending: "done" }],
+    ["pi", [piMessage({ stopReason: "toolUse" })], { code: null, timedOut: true }, { ending: "timeout" }],
     ["claude", [], { code: null, timedOut: true, slept: true }, { ending: "outage" }],
     ["codex", [codexFailure("unexpected status 401 Unauthorized")], { code: 1 }, { ending: "outage", auth: true }],
     [
@@ -166,6 +170,30 @@ it.each([
   ["try again in 400 days", undefined],
   ["try again later", undefined],
 ])("%j resets at %s", (text, at) => expect(plausibleReset(resetIn(text, NOW), NOW)).toBe(at))
+
+it("any message gives no reset time, or one in the next eight days", () => {
+  const words = [
+    "resets ",
+    "try again in ",
+    "again at ",
+    "Jan ",
+    "Foo ",
+    "99",
+    "3",
+    ":",
+    "pm",
+    " (UTC)",
+    " hours ",
+    ".",
+  ]
+  const stamps = ["limit reached|", "9999999999", "2027-01-05T00:00Z", "2027-19-45T99:00Z", "error 429"]
+  const message = fc.array(fc.oneof(fc.constantFrom(...words, ...stamps), fc.string({ maxLength: 2 })))
+  const holds = (pieces) => {
+    const at = plausibleReset(resetIn(pieces.join(""), NOW), NOW)
+    return at === undefined || (at > "2027-01-04T12:00" && at <= "2027-01-12T12:00:00.000Z")
+  }
+  fc.assert(fc.property(message, holds), { seed: 1, numRuns: 2000 })
+})
 
 describe("the capability bundle", () => {
   const args = (name, more) =>
@@ -247,3 +275,41 @@ it.each([
   [sh(`echo 'a; ./x' "b | ./y" >> ./log; X=1 cat /secret; time make`), undefined],
   [sh(`echo ${"word ".repeat(5000)} it's`), undefined],
 ])("moves the script of %j", (argv, moved) => expect(withScriptsMoved(argv, () => "/a b")).toEqual(moved ?? argv))
+
+it("leaves any shell line as it was typed where no script moves", () => {
+  const piece = fc.constantFrom(
+    "./a",
+    "node",
+    " ",
+    "\t",
+    "'",
+    '"',
+    "\\",
+    ";",
+    "&",
+    ">",
+    "$(",
+    ")",
+    "`",
+    "\n",
+    "A=1",
+    "$&",
+  )
+  const holds = (pieces) => withScriptsMoved(sh(pieces.join("")), () => null)[2] === pieces.join("")
+  fc.assert(fc.property(fc.array(fc.oneof(piece, fc.string()), { maxLength: 30 }), holds), { seed: 1, numRuns: 1000 })
+})
+
+it("hears the same output wherever its bytes are cut into chunks", () => {
+  const piece = fc.constantFrom(`${JSON.stringify(claudeResult({ result: "日本😀" }))}\n`, "\n", "{", "é", "\r\n")
+  const hear = (bytes, size) => {
+    const { onStdout, end } = listen(PRESET_BY_NAME.claude, undefined)
+    for (let at = 0; at < bytes.length; at += size) onStdout(bytes.subarray(at, at + size))
+    return end()
+  }
+  const holds = (pieces, size) => {
+    const bytes = Buffer.from(pieces.join(""))
+    expect(hear(bytes, size)).toEqual(hear(bytes, Infinity))
+    expect(hear(bytes, size).stdout).toBe(pieces.join("").replace(/\n$/, ""))
+  }
+  fc.assert(fc.property(fc.array(piece), fc.integer({ min: 1, max: 9 }), holds), { seed: 1, numRuns: 300 })
+})

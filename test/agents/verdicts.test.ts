@@ -97,19 +97,13 @@ describe("work in parts", () => {
   })
 
   it("passes only if every part does, with the worst score", () => {
-    const part = (answer, score) => ({
-      verdict: answer,
-      score,
-      findings: [],
-      reason: "",
-      usage: { ...NO_USAGE, usd: 1 },
-    })
-    expect(combined([part("PASS", 90), part("PASS", 60)])).toMatchObject({
-      verdict: "PASS",
-      score: 60,
-      usage: { usd: 2 },
-    })
-    expect(combined([part("FAIL", 40), part("PASS", 90)])).toMatchObject({ verdict: "FAIL", score: 40 })
-    expect(combined([part("PASS", 90), part("not_run", 0)])).toMatchObject({ verdict: "not_run", usage: { usd: 2 } })
+    const whole = (...parts) =>
+      combined(
+        parts.map(([answer, score]) => ({ verdict: answer, score, findings: [], reason: "", usage: NO_USAGE })),
+        NO_USAGE,
+      )
+    expect(whole(["PASS", 90], ["PASS", 60])).toMatchObject({ verdict: "PASS", score: 60 })
+    expect(whole(["FAIL", 40], ["PASS", 90])).toMatchObject({ verdict: "FAIL", score: 40 })
+    expect(whole(["PASS", 90], ["not_run", 0])).toMatchObject({ verdict: "not_run" })
   })
 })

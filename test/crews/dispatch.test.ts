@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { reportsWhenInterrupted } from "../support/agents.ts"
 import { crewProject, REPORTS, says } from "../support/crews.ts"
-import { writeFiles } from "../support/repo.ts"
+import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 import { SOLVES } from "../support/sample.ts"
 
 const reasons = (route) => route.transitions.map(({ reason }) => reason).join("\n")
@@ -36,12 +37,13 @@ describe.concurrent("a crew", () => {
       issues: { 1: "---\nlabels: research\n---\n# How does it start?\n" },
       crew: `cat > "$SCHOOL_REPORT"; ${says("done: ok")}`,
     })
+    project.env.FM_DATA_OVERRIDE = scratch()
     const route = await run(project)
     expect(route).toMatchObject({ state: "accepted", crew: { status: "done" } })
     expect(project.orca.calls()).toContain("--scout")
     const report = readFileSync(join(project.dir, ".git/school", route.envelope.artifact.report_ref), "utf8")
     expect(report).toContain("How does it start?")
-    expect(report).toContain(`${route.crew.crew_id}/report.md`)
+    expect(report).toContain(join(project.env.FM_DATA_OVERRIDE, route.crew.crew_id, "report.md"))
   })
 
   it.each([
@@ -70,8 +72,10 @@ describe.concurrent("a crew", () => {
   ])("that %s falls back in the same cycle, and its work is kept", async (_, { fault, ...options }, reason, words) => {
     const project = crewProject(options)
     if (fault) project.orca.set(fault)
-    const route = await run(project)
+    const { json, stderr } = await project.school(["run", "--json"])
+    const [route] = json().results
     expect(route).toMatchObject({ state: "accepted", crew: { fallback_reason: reason, teardown_ok: true } })
+    expect(stderr.includes("finished and wrote no report")).toBe(words === "wrote no report")
     expect(route.envelope.runtime.dispatcher).toBe("direct-orca")
     expect(reasons(route)).toContain(words)
     expect(project.git("show", `${project.captures()[0]}:partial.txt`)).toBe("half")
@@ -110,6 +114,47 @@ describe.concurrent("a crew", () => {
     expect(await run(project)).toMatchObject({ state: "accepted" })
     expect(project.git("show", `${project.captures()[0]}:last.txt`)).toBe("last")
     expect(() => process.kill(Number(readFileSync(join(project.home, "agent"), "utf8")), 0)).toThrow("ESRCH")
+  })
+
+  it("is delivered though the cache folder was wiped while it worked", async () => {
+    const project = crewProject({ firstMate: false, direct: `${SOLVES}; rm -r "$HOME/.cache"; echo Mended` })
+    expect(await run(project)).toMatchObject({
+      state: "accepted",
+      envelope: { runtime: { dispatcher: "direct-orca" } },
+    })
+  })
+
+  const FILLS = "git -c protocol.file.allow=always submodule -q update --init"
+  const withSubmodule = (line) => {
+    const project = crewProject({ firstMate: false, direct: `${SOLVES}; ${line}` })
+    const library = makeRepo({ "a.js": "a\n", "b.js": "b\n", ".gitignore": "*.o\n" })
+    project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library.dir, "lib")
+    project.commit({})
+    return project
+  }
+
+  it.each([
+    [`${FILLS}; cd lib; echo A > a.js; git commit -qam Mine; rm b.js; echo c > c.js`, "lib/a.js, lib/b.js, lib/c.js"],
+    ["echo A > lib/a.js", "lib/a.js"],
+  ])("that edits a submodule is not accepted without those edits, which are kept: %s", async (line, names) => {
+    const project = withSubmodule(line)
+    const route = await run(project)
+    expect(route.envelope.runtime.dispatcher).toBe("local")
+    expect(reasons(route)).toContain(`inside a submodule, which no commit here can hold: ${names}.`)
+    const copies = join(project.dir, /\.git\/school\S+(?=\.)/.exec(reasons(route))[0])
+    expect(readFileSync(join(copies, "lib/a.js"), "utf8")).toBe("A\n")
+  })
+
+  it("may fill a submodule and build in it", async () => {
+    const route = await run(withSubmodule(`grep -q 'submodule update' && ${FILLS} && touch lib/a.js lib/a.o`))
+    expect(route).toMatchObject({ state: "accepted", envelope: { runtime: { dispatcher: "direct-orca" } } })
+  })
+
+  it("that runs out of time has its cost counted", async () => {
+    const agents = [{ name: "claude", preset: "claude", command: ["sh", "-c", reportsWhenInterrupted()] }]
+    const config = { agents, budget: { issue_usd: 1 } }
+    const route = await run(crewProject({ firstMate: false, limits: { timeout: "4s" }, config }))
+    expect(reasons(route)).toMatch(/did not finish within 4s[^]*\$1.50 of \$1.00/)
   })
 
   it("cannot put its own login in the record by printing it", async () => {

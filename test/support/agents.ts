@@ -27,3 +27,12 @@ export const runLive = (repo, { config = {}, env = {}, agents = AgentsLive }, ef
   )
 
 export const sh = (line) => ["sh", "-c", line]
+
+/** A script that does as Claude Code does: it works until SIGINT, and only then gives its cost, with exit 0. */
+export const reportsWhenInterrupted = (work = ":") =>
+  `report() { echo '{"type":"result","subtype":"error_during_execution","errors":["Request timed out"],"total_cost_usd":1.5}'; exit 0; }
+trap report INT; ${work}; for _ in $(seq 1500); do sleep 0.2; done`
+
+/** What pi prints after each request. */
+export const piSpends = (usd) =>
+  `echo '${JSON.stringify({ type: "message_end", message: { role: "assistant", stopReason: "toolUse", usage: { cost: { total: usd } } } })}'`

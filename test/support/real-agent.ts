@@ -89,6 +89,7 @@ const cli = CLIS[preset]
 
 const textOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n")
+const USAGE = { prompt_tokens: 900, completion_tokens: 40, input_tokens: 900, output_tokens: 40 }
 const seen = { agent: [], judges: [], wholeIssue: false }
 
 const answer = ({ messages }) => {
@@ -108,6 +109,7 @@ const answer = ({ messages }) => {
   const [report, status] = [...prompt.matchAll(/to this file:\n(.*)/g)].map((match) => match[1])
   if (report === undefined) return { content: "A title" }
   Object.assign(seen, { agent: results, wholeIssue: prompt.includes("The last line of the issue.") })
+  if (scenario === "hang") return { ...cli.shell("tail -f /dev/null"), usage: USAGE }
   const steps = [
     cli.read("index.js"),
     cli.edit("index.js"),
@@ -118,7 +120,7 @@ const answer = ({ messages }) => {
   return (
     steps[results.length] ?? {
       content: "Finished.",
-      usage: { prompt_tokens: 900, completion_tokens: 40, input_tokens: 900, output_tokens: 40 },
+      usage: USAGE,
     }
   )
 }
@@ -143,7 +145,7 @@ const inHome = () => readdirSync(repo.home, { recursive: true }).filter((name) =
 const homeBefore = inHome()
 repo.write({ ".school/issues/pollution.md": ISSUE })
 repo.configure({
-  agents: [{ name: preset, timeout: "4m", ...cli.agent }],
+  agents: [{ name: preset, timeout: scenario === "hang" ? "20s" : "4m", ...cli.agent }],
   verify: { setup: [], commands: ["tape test/*.js"], env: { NODE_PATH: modules } },
   sandbox_paths: { read: [modules] },
 })

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { expect, it, vi } from "vitest"
 import { agentNamed } from "../../src/domain/agents/presets.ts"
 import { Agents } from "../../src/services/agents.ts"
-import { runLive, sh } from "../support/agents.ts"
+import { reportsWhenInterrupted, runLive, sh } from "../support/agents.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
 const OLD = "old-token-0123456789-0123456789"
@@ -24,7 +24,15 @@ const stage = (script, home, name = "claude") => {
       repo,
       { config: { sandbox: "required" }, env },
       Effect.flatMap(Agents, (agents) =>
-        agents.run({ agent: agentNamed(name, []), prompt: "", cwd, access: "write", logRef: "log", ...more }),
+        agents.run({
+          agent: agentNamed(name, []),
+          prompt: "",
+          promptFile: "/dev/null",
+          cwd,
+          access: "write",
+          logRef: "log",
+          ...more,
+        }),
       ),
     )
   const read = (...path) => readFileSync(join(...path), "utf8")
@@ -123,9 +131,12 @@ const custom = (repo, command, config = {}) =>
   runLive(
     repo,
     { config: { sandbox: "required", ...config } },
-    Effect.flatMap(Agents, (agents) =>
-      agents.run({ agent: { ...agentNamed("mine", []), command }, prompt: "hi", cwd: scratch(), access: "write" }),
-    ),
+    Effect.flatMap(Agents, (agents) => {
+      const cwd = scratch()
+      writeFiles(cwd, { prompt: "hi" })
+      const agent = { ...agentNamed("mine", []), command }
+      return agents.run({ agent, prompt: "hi", promptFile: join(cwd, "prompt"), cwd, access: "write" })
+    }),
   )
 
 it("a shell line finds its script under the home folder, and is told why it finds no data there", async () => {
@@ -150,4 +161,12 @@ it("a writable folder stays writable when the command's script is in it", async 
   writeFiles(folder, { "agent.sh": `echo run >> ${folder}/count\n` })
   await custom(makeRepo(), ["sh", join(folder, "agent.sh")], { sandbox_paths: { write: [folder] } })
   expect(readFileSync(join(folder, "count"), "utf8")).toBe("run\n")
+})
+
+it("Claude Code is asked for its cost inside the sandbox, when its time is up", async () => {
+  const { run } = stage(reportsWhenInterrupted(), {})
+  expect(await run({ agent: { ...agentNamed("claude", []), timeout: 3000 } })).toMatchObject({
+    ending: "timeout",
+    usage: { usd: 1.5 },
+  })
 })

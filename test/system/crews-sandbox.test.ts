@@ -22,7 +22,7 @@ it("Entire's reviewer and the doctor's call run in the sandbox: the reviewer has
   expect((await project.json("doctor")).checks).toContainEqual({
     name: "agent mine",
     status: "ok",
-    detail: "answered",
+    detail: "answered; it reports no cost, so only the budgets of time limit it",
     fix: null,
   })
 })

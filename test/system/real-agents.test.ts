@@ -55,4 +55,11 @@ describe.each(PROGRAMS)("the real %s, against a scripted model", { timeout: 400_
     expect(route).toMatchObject({ attempt: 0, envelope: { outcome: { failure_mode: "auth" } } })
     expect(changed).toBeNull()
   })
+
+  if (preset === "claude")
+    it("gives its cost when its time is up", async () => {
+      const { ended, logs } = await play(preset, program, "hang")
+      expect(ended[0].ending, logs.join("\n")).toBe("timeout")
+      expect(ended[0].usage.usd).toBeGreaterThan(0)
+    })
 })

@@ -25,7 +25,7 @@ const withStatus = (status: number | null, text: string): string => (status === 
 const readResult = (transcript: Transcript, event: unknown): Transcript => {
   const counted = {
     ...transcript,
-    usd: amountAt(event, "total_cost_usd"),
+    usd: amountAt(event, "total_cost_usd") ?? transcript.usd,
     inputTokens: sumAt(
       event,
       "usage.input_tokens",
@@ -66,6 +66,7 @@ export const claude: Preset = {
       request.agent.args,
     ].flat(),
   prints: "events",
+  reportsOnSigint: true,
   read: (transcript, event) => {
     switch (textAt(event, "type")) {
       case "result":

@@ -4,7 +4,7 @@ import type { Outcome } from "../dispatch.ts"
 import type { StatusLine } from "../status-grammar.ts"
 import { bounded, oneLine } from "../text.ts"
 import { type Now, outageInError, outageInOutput, type OutageKind, plausibleReset, resetIn } from "./outage.ts"
-import type { Transcript } from "./preset.ts"
+import { type Transcript, usageOf } from "./preset.ts"
 import { presetOf } from "./presets.ts"
 
 const MAX_NOTE = 1000
@@ -15,7 +15,7 @@ export const MAX_ERRORS_IN_A_ROW = 12
 /** The shell's codes for a program that cannot be run or found, and sysexits' EX_TEMPFAIL. */
 const OUTAGE_CODES = [126, 127, 75]
 
-/** How an agent's process ended. Its texts are already redacted. */
+/** How an agent's process ended. */
 export interface Exit {
   /** Null if a signal ended it. */
   readonly code: number | null
@@ -56,11 +56,16 @@ const outage = (agent: AgentConfig, kind: OutageKind, said: string, resetsAt: nu
   return { ending: "outage", note: `${agent.name} ${what}: ${said}`, ...(retryAt && { retry_at: retryAt }) }
 }
 
-const verdictOf = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: Now): Verdict => {
+type Redact = (text: string) => string
+
+const verdictOf = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: Now, redact: Redact): Verdict => {
   const { name } = agent
-  const { finished, error, resetsAt, answer } = transcript
+  const { finished, resetsAt, answer } = transcript
   const isPreset = presetOf(agent) !== null
-  if (!exit.timedOut && exit.code === 0 && (finished || !isPreset)) return { ending: "done", note: "" }
+  // A CLI may hang after its result, on a server or a watcher that it started.
+  const done = exit.timedOut ? finished : exit.code === 0 && (finished || !isPreset)
+  if (done) return { ending: "done", note: "" }
+  const error = transcript.error && redact(transcript.error)
   const reported = error === null ? null : resetsAt === null ? outageInError(error) : "limit"
   if (reported !== null) return outage(agent, reported, error ?? "", resetsAt, now)
   if (exit.timedOut) {
@@ -70,7 +75,8 @@ const verdictOf = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: 
   }
   if (error !== null) return { ending: "failed", note: `${name} failed: ${error}` }
   if (exit.code === null) return { ending: "failed", note: `${name} was killed by ${exit.signal ?? "a signal"}.` }
-  const said = ((isPreset ? lastLines(exit.stderr, 6) : causeIn(exit.stderr)) || lastLines(answer, 1)).slice(-MAX_SAID)
+  const stderr = redact(exit.stderr)
+  const said = ((isPreset ? lastLines(stderr, 6) : causeIn(stderr)) || lastLines(redact(answer), 1)).slice(-MAX_SAID)
   const how = exit.code === 0 ? "ended without a result" : `exited with code ${exit.code}`
   const hint = exit.confined === true && OUT_OF_REACH.test(said) ? ` (${SANDBOX_HINT})` : ""
   const note = said === "" ? `${name} ${how}.` : `${name} ${how}: ${said}${hint}`
@@ -82,13 +88,13 @@ const verdictOf = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: 
 }
 
 /** How a run ended, by the CLI's own result and its exit together. */
-export const conclude = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: Now): Outcome => {
-  const verdict = verdictOf(agent, transcript, exit, now)
-  const { usd, inputTokens, outputTokens, hermesSession } = transcript
+export const conclude = (agent: AgentConfig, transcript: Transcript, exit: Exit, now: Now, redact: Redact): Outcome => {
+  const verdict = verdictOf(agent, transcript, exit, now, redact)
+  const { hermesSession } = transcript
   return {
     ...verdict,
     note: bounded(oneLine(verdict.note), MAX_NOTE),
-    usage: { ms: exit.ms, usd, input_tokens: inputTokens, output_tokens: outputTokens },
+    usage: usageOf(transcript, exit.ms),
     runtime: hermesSession === null ? {} : { hermes_session_id: hermesSession },
   }
 }

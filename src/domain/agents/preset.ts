@@ -1,6 +1,7 @@
 import * as Predicate from "effect/Predicate"
 import type { AgentConfig } from "../config/schema.ts"
 import type { Capability } from "../envelope.ts"
+import type { Usage } from "../evidence.ts"
 
 export interface LaunchRequest {
   readonly agent: AgentConfig
@@ -46,6 +47,13 @@ export const NO_TRANSCRIPT: Transcript = {
   hermesSession: null,
 }
 
+export const usageOf = ({ usd, inputTokens, outputTokens }: Transcript, ms: number): Usage => ({
+  ms,
+  usd,
+  input_tokens: inputTokens,
+  output_tokens: outputTokens,
+})
+
 /** Where a CLI keeps its login and settings. Names are relative to that folder. */
 export interface HomeLayout {
   /** The variable that moves the folder. */
@@ -73,6 +81,8 @@ export interface Preset {
   readonly prints: "events" | "text"
   /** Lines that are worth neither parsing nor logging. */
   readonly noise?: RegExp
+  /** It gives its cost only as it ends, and still does after SIGINT. So it gets that signal before any other. */
+  readonly reportsOnSigint?: true
   readonly read: (transcript: Transcript, event: unknown) => Transcript
 }
 

@@ -1,4 +1,5 @@
-import { addUsage, NO_USAGE, type Review } from "../evidence.ts"
+import type * as Arr from "effect/Array"
+import { NO_USAGE, type Review, type Usage } from "../evidence.ts"
 import { oneLine } from "../text.ts"
 import { gravest } from "./answer.ts"
 
@@ -58,8 +59,7 @@ export const TOO_LARGE: Review = {
 }
 
 /** The whole passes only if every part does, and scores as its worst part. */
-export const combined = (reviews: readonly [Review, ...Array<Review>]): Review => {
-  const usage = reviews.map((review) => review.usage).reduce(addUsage)
+export const combined = (reviews: Arr.NonEmptyReadonlyArray<Review>, usage: Usage): Review => {
   const unanswered = reviews.find(({ verdict }) => verdict === "not_run")
   if (unanswered !== undefined) return { ...unanswered, usage }
   return {

@@ -1,4 +1,5 @@
-import type { CrewBlock } from "../dispatch.ts"
+import * as S from "effect/Schema"
+import { CrewBlock } from "../dispatch.ts"
 import { byText } from "../learning/scores.ts"
 import { CREW_STATUS } from "../route/fold.ts"
 import { attemptsUsed, reasonOf, type Route } from "../route/route.ts"
@@ -48,14 +49,26 @@ export const crewRunsOf = ({ opened, rounds }: Route): ReadonlyArray<CrewRun> =>
         },
   )
 
+/** A sweep holds no claim, and so cannot journal. It leaves a document here for each crew that it tears down. */
+export const SWEPT_CREWS = "swept_crews"
+export const sweptCrewPath = (crewId: string): string => `${SWEPT_CREWS}/${crewId}.json`
+
+const isSweepNote = S.is(CrewBlock.pick("status"))
+
+const afterSweep = (run: CrewRun, note: unknown): CrewRun =>
+  isSweepNote(note)
+    ? { ...run, status: run.status === "running" ? note.status : run.status, worktree_present: false }
+    : run
+
 /** The registry with these runs added or brought up to date. A run that may still have a worktree is never dropped. */
 export const withCrewRuns = (
   registry: ReadonlyArray<CrewRun>,
   runs: ReadonlyArray<CrewRun>,
+  swept: ReadonlyMap<string, unknown> = new Map(),
 ): ReadonlyArray<CrewRun> => {
   const all = [...new Map([...registry, ...runs].map((run) => [`${run.started_at} ${run.crew_id}`, run]))]
     .sort(([a], [b]) => byText(a, b))
-    .map(([, run]) => run)
+    .map(([, run]) => afterSweep(run, swept.get(sweptCrewPath(run.crew_id))))
   const dropped = new Set(all.filter((run) => !run.worktree_present).slice(0, -FINISHED_CREWS_KEPT))
   return all.filter((run) => !dropped.has(run))
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto"
+import { existsSync, readFileSync, statSync } from "node:fs"
 import { userInfo } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -9,18 +10,27 @@ import { oneLine } from "../../domain/text.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { type Exited, Process } from "../../services/process.ts"
 import type { Env } from "../../services/project.ts"
-import { readIfPresent } from "../files.ts"
 import type { Vault } from "./login.ts"
 import { findProgram, homeOf } from "./program.ts"
 
 const KEYCHAIN_TIMEOUT_MS = 20_000
 const READ_AT_MOST_EVERY = "10 seconds"
 
+/** That file grows to megabytes, so it is parsed again only when it has changed. */
+let known = { version: "", account: "" }
+
 /** The account in `.claude.json`, which holds the key of a Console login. The rest of that file is MCP servers and history. */
 export const claudeAccount = (env: Env): string => {
-  const text = readIfPresent(join(env["CLAUDE_CONFIG_DIR"] || homeOf(env), ".claude.json"))?.toString() ?? ""
-  const all = Option.getOrNull(parseJson(text))
-  return JSON.stringify({ primaryApiKey: valueAt(all, "primaryApiKey"), oauthAccount: valueAt(all, "oauthAccount") })
+  const path = join(env["CLAUDE_CONFIG_DIR"] || homeOf(env), ".claude.json")
+  const stats = existsSync(path) ? statSync(path, { bigint: true }) : undefined
+  if (stats?.isFile() !== true) return "{}"
+  const version = `${path} ${stats.ino} ${stats.ctimeNs} ${stats.size}`
+  if (known.version !== version) {
+    const all = Option.getOrNull(parseJson(readFileSync(path, "utf8")))
+    const account = { primaryApiKey: valueAt(all, "primaryApiKey"), oauthAccount: valueAt(all, "oauthAccount") }
+    known = { version, account: JSON.stringify(account) }
+  }
+  return known.account
 }
 
 /**

@@ -7,6 +7,7 @@ import { claude } from "../../domain/agents/claude.ts"
 import type { Preset } from "../../domain/agents/preset.ts"
 import type { AgentConfig } from "../../domain/config/schema.ts"
 import type { Capability } from "../../domain/envelope.ts"
+import { redactor } from "../../domain/redaction.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Process } from "../../services/process.ts"
 import { type Env, Project } from "../../services/project.ts"
@@ -15,7 +16,7 @@ import { claudeAccount, claudeKeychain } from "./claude-login.ts"
 import { maySee, ownSecrets } from "./environment.ts"
 import { fileVault, lendLogin, type LentLogin } from "./login.ts"
 import { usersFolder } from "./program.ts"
-import { noteLent } from "./secrets.ts"
+import { noteLent, withoutLogins } from "./secrets.ts"
 
 const SYNC_EVERY = "500 millis"
 const GITHUB_TOKENS = /\b(?:gh[pousr]_|github_pat_)\w{20,}/g
@@ -25,7 +26,11 @@ export interface Home {
   readonly env: Env
   readonly read: ReadonlyArray<string>
   readonly logins: ReadonlyArray<LentLogin>
+  /** For whatever the CLI wrote: also removes the tokens that it was lent. */
+  readonly redact: (text: string) => string
 }
+
+export const noHome = ({ redact }: Project["Type"]): Home => ({ env: {}, read: [], logins: [], redact })
 
 /** Hermes refuses a profile or a skill that it does not have. The brief carries the text of ours. */
 export const heldByCli = (capability: Capability, agent: AgentConfig, preset: Preset, env: Env): Capability => {
@@ -46,10 +51,12 @@ export const furnishHome = (
   folder: string,
 ): Effect.Effect<Home, Unavailable, Process | Project | Scope.Scope> =>
   Effect.gen(function* () {
-    const { env, config } = yield* Project
+    const project = yield* Project
+    const { env, config } = project
     const layout = preset.home(profile)
     // Without a sandbox the user's own folder is within its reach anyway.
-    if (config.sandbox === "off") return { env: { [layout.variable]: env[layout.variable] }, read: [], logins: [] }
+    if (config.sandbox === "off")
+      return { ...noHome(project), env: { [layout.variable]: env[layout.variable] }, redact: withoutLogins(project) }
     const source = usersFolder(layout, env)
     // Settings often hold other services' keys, for MCP servers and chat gateways.
     const cleaned = (name: string, text: string): string =>
@@ -88,5 +95,7 @@ export const furnishHome = (
       ),
     )
     yield* Effect.forkScoped(Effect.schedule(Effect.ignore(sync), Schedule.spaced(SYNC_EVERY)))
-    return { env: { [layout.variable]: folder }, read, logins }
+    const redact = (text: string): string =>
+      project.redact(redactor({ values: logins.flatMap(({ secrets }) => [...secrets]) })(text))
+    return { env: { [layout.variable]: folder }, read, logins, redact }
   })

@@ -7,8 +7,8 @@ import { Agents } from "../../services/agents.ts"
 import { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
 import { onDisk } from "../files.ts"
-import { findProgram, locateAgent } from "./program.ts"
-import { missingProgram, runAgent, type RunNeeds } from "./run.ts"
+import { findProgram, locateAgent, missingProgram } from "./program.ts"
+import { runAgent, type RunNeeds } from "./run.ts"
 
 const noAgent = (): Unavailable =>
   new Unavailable({

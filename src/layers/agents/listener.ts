@@ -1,10 +1,18 @@
+import { basename, dirname } from "node:path"
 import { StringDecoder } from "node:string_decoder"
+import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { NO_TRANSCRIPT, type Preset, type Transcript } from "../../domain/agents/preset.ts"
 import { parseJson } from "../../domain/json.ts"
+import { bounded } from "../../domain/text.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { LocalStore } from "../../services/local-store.ts"
+import { readUntrusted } from "../untrusted-files.ts"
 
 const MAX_LINE = 8_000_000
 const KEPT = 1_000_000
+const MAX_LOG = 2_500_000
+const MAX_RESULT_BYTES = 1_000_000
 
 /** Calls `onLine` with each line of a stream. A line that is too long to hold is replaced by a notice. */
 const lineReader = (onLine: (line: string) => void): { write: (chunk: Buffer) => void; end: () => void } => {
@@ -59,33 +67,56 @@ export interface Heard {
 export interface Listener {
   readonly onStdout: (chunk: Buffer) => void
   readonly onStderr: (chunk: Buffer) => void
+  readonly soFar: () => Transcript
+  /** Once the agent has gone. */
   readonly end: () => Heard
 }
 
-/** Reads an agent's output as it comes, in bounded memory. A custom command has no preset, and prints its answer. */
-export const listen = (preset: Preset | null, onEvent: (transcript: Transcript) => void = () => {}): Listener => {
+/** What a CLI that prints no events has said: its output is its answer, and a preset adds a result. */
+const printedBy = (preset: Preset | null, answer: string, resultFile: string | undefined): Transcript => {
+  const transcript = { ...NO_TRANSCRIPT, answer }
+  if (preset === null || resultFile === undefined) return transcript
+  const result = readUntrusted(dirname(resultFile), basename(resultFile), MAX_RESULT_BYTES)?.bytes.toString() ?? ""
+  return Option.match(parseJson(result), { onNone: () => transcript, onSome: (it) => preset.read(transcript, it) })
+}
+
+/** Reads an agent's output as it comes, in bounded memory. A custom command has no preset. */
+export const listen = (
+  preset: Preset | null,
+  resultFile: string | undefined,
+  onEvent: (transcript: Transcript, before: Transcript) => void = () => {},
+): Listener => {
   const [stdout, stderr] = [tail(), tail()]
   let transcript = NO_TRANSCRIPT
   const out = lineReader((line) => {
     if (preset?.noise?.test(line)) return
     stdout.add(line)
     if (preset?.prints !== "events" || !line.startsWith("{")) return
-    transcript = preset.read(transcript, Option.getOrNull(parseJson(line)))
-    onEvent(transcript)
+    const before = transcript
+    transcript = preset.read(before, Option.getOrNull(parseJson(line)))
+    onEvent(transcript, before)
   })
   const err = lineReader(stderr.add)
-  return {
-    onStdout: out.write,
-    onStderr: err.write,
-    end: () => {
-      out.end()
-      err.end()
-      const printed = stdout.text()
-      return {
-        transcript: preset?.prints === "events" ? transcript : { ...transcript, answer: printed },
-        stdout: printed,
-        stderr: stderr.text(),
-      }
-    },
+  const end = (): Heard => {
+    out.end()
+    err.end()
+    const printed = stdout.text()
+    return {
+      transcript: preset?.prints === "events" ? transcript : printedBy(preset, printed, resultFile),
+      stdout: printed,
+      stderr: stderr.text(),
+    }
   }
+  let heard: Heard | undefined
+  return { onStdout: out.write, onStderr: err.write, soFar: () => transcript, end: () => (heard ??= end()) }
+}
+
+/** An agent that printed nothing has no log. */
+export const storeLog = (
+  ref: string,
+  { stdout, stderr }: Heard,
+  redact: (text: string) => string,
+): Effect.Effect<void, Unavailable, LocalStore> => {
+  const log = bounded(redact([stderr, stdout].filter(Boolean).join("\n\n")), MAX_LOG)
+  return log === "" ? Effect.void : Effect.flatMap(LocalStore, (store) => store.write(ref, `${log}\n`))
 }

@@ -1,8 +1,6 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs"
 import { homedir, tmpdir } from "node:os"
-import { basename, dirname, isAbsolute, join, resolve } from "node:path"
-import type * as Context from "effect/Context"
-import which from "which"
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path"
 import type { HomeLayout } from "../../domain/agents/preset.ts"
 import { commandOf, presetOf } from "../../domain/agents/presets.ts"
 import { isScriptArgument, withScriptsMoved } from "../../domain/agents/script.ts"
@@ -10,7 +8,7 @@ import type { AgentConfig } from "../../domain/config/schema.ts"
 import type { Env, Project } from "../../services/project.ts"
 import { isWithin } from "../sandbox/paths.ts"
 
-type Place = Pick<Context.Tag.Service<Project>, "root" | "env">
+type Place = Pick<Project["Type"], "root" | "env">
 
 export const homeOf = (env: Env): string => env["HOME"] ?? homedir()
 
@@ -20,8 +18,10 @@ export const usersFolder = ({ variable, folder }: HomeLayout, env: Env): string 
 
 const isFile = (path: string, mode: number = constants.F_OK): boolean => {
   try {
+    // Most paths that are tried do not exist, and an exception costs more than the call.
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() !== true) return false
     accessSync(path, mode)
-    return statSync(path).isFile()
+    return true
   } catch {
     return false
   }
@@ -29,7 +29,11 @@ const isFile = (path: string, mode: number = constants.F_OK): boolean => {
 
 /** Relative entries of PATH are passed over: they would find programs in the work under review. */
 export const findProgram = (name: string, path = ""): string | undefined =>
-  which.sync(name, { path: path || "/", all: true, nothrow: true })?.find(isAbsolute)
+  path
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, name))
+    .find((file) => isFile(file, constants.X_OK))
 
 /** What a sandbox must show for a script to run: its package, its virtual environment, or its own folder. */
 const installOf = (file: string, { root, env }: Place): ReadonlyArray<string> => {
@@ -82,3 +86,11 @@ export const locate = (command: ReadonlyArray<string>, cwd: string, place: Place
 /** An agent's command. A custom one includes its `args`, since they may name its script. */
 export const locateAgent = (agent: AgentConfig, cwd: string, place: Place, path?: string): Located | string =>
   locate([...commandOf(agent), ...(presetOf(agent) === null ? agent.args : [])], cwd, place, path)
+
+export const missingProgram = (agent: AgentConfig, program: string): { problem: string; fix: string } => {
+  const install = presetOf(agent)?.install
+  return {
+    problem: `${agent.name} cannot start: ${program} was not found, or is not executable.`,
+    fix: install === undefined ? "Correct its command in .school/config.yaml." : `To install it: ${install}`,
+  }
+}

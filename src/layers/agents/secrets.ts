@@ -2,7 +2,7 @@ import { statSync } from "node:fs"
 import { join } from "node:path"
 import { credentialsIn } from "../../domain/agents/login.ts"
 import { PRESET_BY_NAME } from "../../domain/agents/presets.ts"
-import { secretValues } from "../../domain/redaction.ts"
+import { redactor, secretValues } from "../../domain/redaction.ts"
 import type { Env, Project } from "../../services/project.ts"
 import { readIfPresent } from "../files.ts"
 import { claudeAccount } from "./claude-login.ts"
@@ -30,13 +30,19 @@ const textOf = (path: string): string =>
   orEmpty(() => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfPresent(path)?.toString() : ""))
 
 /** The tokens and keys in the agent CLIs' logins and settings, whatever their shape. */
-export const loginSecrets = (env: Env): ReadonlyArray<string> => {
+const loginSecrets = (env: Env): ReadonlyArray<string> => {
   const files = Object.values(PRESET_BY_NAME).flatMap((preset) => {
     const layout = preset.home(null)
     const names = [...layout.logins, ...layout.settings.filter((name) => /\.(?:json|toml|yaml|env)$/.test(name))]
     return names.map((name) => textOf(join(usersFolder(layout, env), name)))
   })
   return [...(lent.get(env) ?? []), ...[...files, orEmpty(() => claudeAccount(env))].flatMap(credentialsIn)]
+}
+
+/** Redacts what an agent wrote where we do not know which logins it saw. They are read at its first use. */
+export const withoutLogins = ({ env, redact }: Project["Type"]): ((text: string) => string) => {
+  let redactLogins: ((text: string) => string) | undefined
+  return (text) => redact((redactLogins ??= redactor({ values: loginSecrets(env) }))(text))
 }
 
 /** The values that no change may hold: the environment's secrets, and all that an agent or a judge is given. */

@@ -3,7 +3,6 @@ import { join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { conclude } from "../../domain/agents/conclusion.ts"
 import type { Preset } from "../../domain/agents/preset.ts"
 import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
@@ -11,36 +10,29 @@ import { type Crew, withoutOrcaIds } from "../../domain/crews/crew.ts"
 import { LAUNCHER } from "../../domain/crews/launcher.ts"
 import { type Limits, MAX_STATUS_BYTES, type Verdict } from "../../domain/crews/vigil.ts"
 import { type Outcome, runFile } from "../../domain/dispatch.ts"
-import { parseJson } from "../../domain/json.ts"
-import { redactor } from "../../domain/redaction.ts"
 import { endStatus, standingOf } from "../../domain/status-grammar.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
-import { type Heard, listen } from "../agents/listener.ts"
-import { loginSecrets } from "../agents/secrets.ts"
+import { type Heard, listen, storeLog } from "../agents/listener.ts"
+import { withoutLogins } from "../agents/secrets.ts"
 import { CUT_OFF, type Ended, endingOf, storeEnded } from "../dispatchers/ended.ts"
 import { writtenReport } from "../dispatchers/exchange.ts"
 import { onDisk } from "../files.ts"
-import { readUntrusted } from "../untrusted-files.ts"
 import { follow } from "./follow.ts"
+import { signalAgent } from "./stop.ts"
 import { lookout } from "./watch.ts"
 
 const MAX_OUTPUT_BYTES = 1_000_000_000
-const MAX_RESULT_BYTES = 1_000_000
 
 /** Why we stopped waiting for a crew. */
 export type Cause = Verdict | { readonly kind: "cut_off" } | { readonly kind: "unspawned"; readonly why: string }
 
 const hear = (folder: string, preset: Preset | null): Heard => {
-  const { onStdout, onStderr, end } = listen(preset)
+  const { onStdout, onStderr, end } = listen(preset, join(folder, LAUNCHER.result))
   follow(join(folder, LAUNCHER.stdout), 0, MAX_OUTPUT_BYTES, onStdout)
   follow(join(folder, LAUNCHER.stderr), 0, MAX_OUTPUT_BYTES, onStderr)
-  const heard = end()
-  const result = parseJson(readUntrusted(folder, LAUNCHER.result, MAX_RESULT_BYTES)?.bytes.toString() ?? "")
-  return preset?.prints === "text" && Option.isSome(result)
-    ? { ...heard, transcript: preset.read(heard.transcript, result.value) }
-    : heard
+  return end()
 }
 
 /** The ending where it is ours to give, and not the agent's. */
@@ -66,23 +58,26 @@ const ruling = (cause: Cause, limits: Limits): Pick<Outcome, "ending" | "note"> 
 export const debrief = (crew: Crew, cause: Cause): Effect.Effect<Ended, Unavailable, LocalStore | Project> =>
   Effect.gen(function* () {
     const { dispatch, folder } = crew
-    const { config, env, redact: redactOurs } = yield* Project
-    const redactLogins = redactor({ values: loginSecrets(env) })
-    const redact = (text: string): string => redactOurs(redactLogins(text))
+    const project = yield* Project
+    const { config, env } = project
+    const redact = withoutLogins(project)
     const agent = agentNamed(dispatch.agent, config.agents)
     const { status, exit, launched } = yield* lookout(crew)
-    const { transcript, stdout, stderr } = yield* onDisk(() => hear(folder, presetOf(agent)))
-    const log = redact([stderr, stdout].filter(Boolean).join("\n\n"))
-    if (log !== "") yield* (yield* LocalStore).write(runFile(dispatch.id, "agent.log"), `${log}\n`)
+    const preset = presetOf(agent)
+    if (exit === null && preset?.reportsOnSigint) yield* signalAgent(crew, "INT")
+    const heard = yield* onDisk(() => hear(folder, preset))
+    const { transcript, stderr } = heard
+    yield* storeLog(runFile(dispatch.id, "agent.log"), heard, redact)
     const now = yield* Clock.currentTimeMillis
     // An adopted crew may have ended long before we looked.
     const exitedAt = yield* onDisk(() => statSync(join(folder, LAUNCHER.exit), { throwIfNoEntry: false })?.mtimeMs)
     const ms = Math.round(Math.max(0, Math.min((exitedAt ?? now) - crew.startedAt, config.crew.timeout)))
     const outcome = conclude(
       agent,
-      { ...transcript, answer: redact(transcript.answer), error: transcript.error && redact(transcript.error) },
-      { code: exit?.code ?? null, signal: null, timedOut: false, slept: false, stderr: redact(stderr), ms },
+      transcript,
+      { code: exit?.code ?? null, signal: null, timedOut: false, slept: false, stderr, ms },
       { ms: now, timeZone: env["TZ"] },
+      redact,
     )
     const aborted = exit !== null && !launched
     const ruled =
@@ -101,4 +96,4 @@ export const debrief = (crew: Crew, cause: Cause): Effect.Effect<Ended, Unavaila
     if (final.reportRef !== null) yield* (yield* LocalStore).write(final.reportRef, report)
     yield* storeEnded(crew, final)
     return final
-  })
+  }).pipe(Effect.uninterruptible)

@@ -9,7 +9,7 @@ import { currentRound } from "../../domain/route/route.ts"
 import { type FirstMate, Orca } from "../../services/crews.ts"
 import { Unavailable } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
-import { Journal } from "../../services/journal.ts"
+import { type Documents, Journal } from "../../services/journal.ts"
 import type { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
@@ -26,7 +26,17 @@ import { crewFor, planAt, spawnCrew } from "./spawn.ts"
 import { NO_SIDECAR, sweepCrews } from "./sweep.ts"
 import { awaitExit, watchCrew } from "./watch.ts"
 
-export type Supervision = FirstMate | Git | Journal | LocalStore | Orca | Project | Repository | Toolchain | Workspaces
+export type Supervision =
+  | Documents
+  | FirstMate
+  | Git
+  | Journal
+  | LocalStore
+  | Orca
+  | Project
+  | Repository
+  | Toolchain
+  | Workspaces
 type Step<A> = Effect.Effect<A, Unavailable, Supervision>
 
 /** A sweep, or a runner that has just lost the claim, lets go of a sidecar within moments. */
@@ -70,9 +80,11 @@ const resultOf = ({ dispatch, deliverable }: Order, ended: Ended, teardown_ok: b
     return { ...ended, teardown_ok, commit }
   })
 
-const finish = (order: Order, sidecar: Sidecar, ended: Ended): Step<CrewResult> =>
+const finish = (order: Order, sidecar: Sidecar, debriefed: Ended): Step<CrewResult> =>
   Effect.gen(function* () {
     const refusal = yield* Effect.uninterruptible(retire(sidecar))
+    // The capture may have found that the work is not whole.
+    const ended = (yield* storedEnded(order)) ?? debriefed
     if (refusal === null) return yield* resultOf(order, ended, true)
     // Finished work that Orca cannot lead us to yet is waited for, not done again.
     if (ended.ending === "done" && !sidecar.crew().captured)

@@ -17,6 +17,7 @@ const PATIENCE_MS = 5 * 60_000
 const STATUS_PATIENCE_MS = 30_000
 const MAX_ANSWER_BYTES = 32_000_000
 const START_ORCA = "Start the Orca app, and check it with `orca status`."
+const MEND_IN_ORCA = "Mend that in Orca."
 
 const Status = S.Struct({ runtime: S.Struct({ state: S.String, reachable: S.Boolean }) })
 const Repo = S.Struct({ repo: S.Struct({ id: S.String }) })
@@ -33,7 +34,8 @@ export const OrcaLive: Layer.Layer<Orca, never, Process | Project> = Layer.effec
   Orca,
   Effect.gen(function* () {
     const [{ root, env, redact }, processes] = [yield* Project, yield* Process]
-    const refusal = (problem: string): CrewUnavailableError => new CrewUnavailableError({ problem, fix: START_ORCA })
+    const refusal = (problem: string, fix = START_ORCA): CrewUnavailableError =>
+      new CrewUnavailableError({ problem, fix })
 
     /** The `result` of a command. With `whenUnknown`, a worktree or repository that Orca does not know is no failure. */
     const ask = <A, I>(
@@ -62,7 +64,8 @@ export const OrcaLive: Layer.Layer<Orca, never, Process | Project> = Layer.effec
         if (valueAt(answer, "ok") === false) {
           const code = textAt(answer, "error.code")
           if (whenUnknown !== undefined && /^(?:selector|repo)_not_found$/.test(code)) return yield* whenUnknown
-          return yield* refusal(`${command} refused: ${redact(textAt(answer, "error.message"))} (${code}).`)
+          const problem = `${command} refused: ${redact(textAt(answer, "error.message"))} (${code}).`
+          return yield* refusal(problem, code === "runtime_unavailable" ? START_ORCA : MEND_IN_ORCA)
         }
         return yield* Effect.mapError(S.decodeUnknown(result)(valueAt(answer, "result")), () =>
           refusal(`${command} gave no usable answer. It ${lastWords(exited, redact)}`),
@@ -89,7 +92,8 @@ export const OrcaLive: Layer.Layer<Orca, never, Process | Project> = Layer.effec
           const list = ["worktree", "list", "--repo", `path:${root}`, "--limit", "10000"]
           const { worktrees, truncated } = yield* ask(list, Listed, Effect.succeed({ worktrees: [] }))
           const found = worktrees.find(({ displayName, path }) => displayName === name || basename(path) === name)
-          if (found === undefined && truncated === true) return yield* refusal("Orca did not list every worktree.")
+          if (found === undefined && truncated === true)
+            return yield* refusal("Orca did not list every worktree.", MEND_IN_ORCA)
           return found === undefined ? null : { id: found.id, path: found.path }
         }),
       start: (worktree, line) =>

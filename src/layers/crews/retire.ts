@@ -1,35 +1,49 @@
 import { existsSync } from "node:fs"
-import { basename } from "node:path"
+import { basename, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Crew, type Worktree, worktreeNameOf } from "../../domain/crews/crew.ts"
+import { LAUNCHER } from "../../domain/crews/launcher.ts"
 import { hasBegun } from "../../domain/crews/vigil.ts"
 import { captureRef } from "../../domain/dispatch.ts"
 import { Orca } from "../../services/crews.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
+import type { LocalStore } from "../../services/local-store.ts"
+import type { Project } from "../../services/project.ts"
+import type { Repository } from "../../services/repository.ts"
 import { Workspaces } from "../../services/workspaces.ts"
+import { storedEnded } from "../dispatchers/ended.ts"
+import { mindSubmodules } from "../dispatchers/uncaptured.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
 import type { Sidecar } from "./sidecars.ts"
 import { stopAgent } from "./stop.ts"
+import { submoduleEditsOf } from "./submodules.ts"
 import { lookout } from "./watch.ts"
 
-const capture = (crew: Crew, { path }: Worktree): Effect.Effect<void, Unavailable, Workspaces> =>
+type Needs = Git | LocalStore | Orca | Project | Repository | Workspaces
+
+/** Until the launcher has run, the worktree holds another commit than the start, and none of it is work. */
+const neverBegan = (crew: Crew): Effect.Effect<boolean, Unavailable> =>
+  Effect.map(lookout(crew), (seen) => !hasBegun(seen) && existsSync(join(crew.folder, LAUNCHER.script)))
+
+const capture = (crew: Crew, { path }: Worktree): Effect.Effect<void, Unavailable, Needs> =>
   Effect.gen(function* () {
-    // Until the launcher has run, the worktree holds another commit than the start, and none of it is work.
-    if (!existsSync(path) || !hasBegun(yield* lookout(crew))) return
+    if (!existsSync(path) || (yield* neverBegan(crew))) return
     const { id, start, base, parents } = crew.dispatch
     // A crew that Orca would not remove may have gone on working.
     const ref = captureRef(crew.captured ? `${id}.late` : id)
     const { commitMessage: message, startedAt: since } = crew
     yield* (yield* Workspaces).capture({ path, start, base, parents, message, ref, since })
+    const ended = crew.deliverable === "change" ? yield* storedEnded(crew) : null
+    if (ended !== null) yield* mindSubmodules(crew, ended, path, yield* submoduleEditsOf(path, start))
   })
 
 /**
  * Stops a crew, captures its work, and only then tears it down. Gives null, or else why Orca would not, and then the
  * sidecar stays for a later sweep. `fm-teardown.sh` is never used: it refuses Orca's ids, and work that has not landed.
  */
-export const retire = (sidecar: Sidecar): Effect.Effect<string | null, Unavailable, Git | Orca | Workspaces> =>
+export const retire = (sidecar: Sidecar): Effect.Effect<string | null, Unavailable, Needs> =>
   Effect.gen(function* () {
     const orca = yield* Orca
     const crew = sidecar.crew()

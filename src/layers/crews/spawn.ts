@@ -14,14 +14,14 @@ import { CrewUnavailableError, FirstMate, Orca } from "../../services/crews.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
+import type { Repository } from "../../services/repository.ts"
 import { Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { heldByCli } from "../agents/home.ts"
-import { locateAgent } from "../agents/program.ts"
-import { missingProgram } from "../agents/run.ts"
-import { cacheDir } from "../cache-dir.ts"
-import { agentVariables, exchangeIn } from "../dispatchers/exchange.ts"
+import { locateAgent, missingProgram } from "../agents/program.ts"
+import { agentVariables, exchangeOf } from "../dispatchers/exchange.ts"
 import { onDisk, writeWhole } from "../files.ts"
 import type { Sidecar } from "./sidecars.ts"
+import { submodulesAt } from "./submodules.ts"
 
 type Spawning<A, R> = Effect.Effect<A, CrewUnavailableError | Unavailable, R>
 
@@ -36,24 +36,29 @@ export const planAt = (base: string): Effect.Effect<VerifyPlan | null, Unavailab
 /** The crew that an order asks for, before anything of it exists. */
 export const crewFor = ({ dispatch, issue, deliverable, commitMessage }: Order): Spawning<Crew, FirstMate | Project> =>
   Effect.gen(function* () {
-    const project = yield* Project
-    const folder = yield* onDisk(() => join(cacheDir(project), "crews", dispatch.id))
+    // Not in the cache, which may be wiped at any time: this folder is how we know that the crew began, and ended.
+    const folder = join((yield* Project).storeDir, "launchers", dispatch.id)
     const files =
-      dispatch.crew_id === null
-        ? exchangeIn(join(folder, "exchange"))
-        : yield* (yield* FirstMate).filesOf(dispatch.crew_id)
+      dispatch.crew_id === null ? yield* exchangeOf({ dispatch }) : yield* (yield* FirstMate).filesOf(dispatch.crew_id)
     const startedAt = yield* Clock.currentTimeMillis
     const asked = { dispatch, issue: issue.id, deliverable, commitMessage }
     return { ...asked, startedAt, folder, files, worktree: null, captured: false }
   })
 
-const briefFor = (order: Order, { files }: Crew, plan: VerifyPlan | null): string => {
+const briefFor = (
+  order: Order,
+  { files }: Crew,
+  plan: VerifyPlan | null,
+  submodules: ReadonlyArray<string>,
+): string => {
   const brief = renderBrief(order, {
     ...files,
+    submodules,
     commands: plan ? [...plan.build, ...plan.checks, ...plan.commands] : [],
   })
-  if (plan === null || plan.setup.length === 0) return brief
-  return `${brief}\n# Setup\n\nThis worktree is new, so no dependency is installed yet. The project installs them with:\n${fenced("commands", plan.setup.join("\n"))}\n`
+  const setup = [...(submodules.length > 0 ? ["git submodule update --init --recursive"] : []), ...(plan?.setup ?? [])]
+  if (setup.length === 0) return brief
+  return `${brief}\n# Setup\n\nThis worktree is new, so no dependency is installed yet. The project installs them with:\n${fenced("commands", setup.join("\n"))}\n`
 }
 
 /** Gives the shell line that runs the launcher. The capability bundle travels in the agent's arguments. */
@@ -76,7 +81,7 @@ const writeLauncher = (order: Order, { folder, files }: Crew, brief: string): Sp
         promptFile: files.briefPath,
         resultFile: join(folder, LAUNCHER.result),
       })
-      mkdirSync(join(folder, LAUNCHER.output), { recursive: true })
+      mkdirSync(join(folder, LAUNCHER.output), { recursive: true, mode: 0o700 })
       writeFileSync(
         script,
         launcherScript({
@@ -106,10 +111,11 @@ const spawnDirect = (sidecar: Sidecar, brief: string, line: string): Spawning<Be
 export const spawnCrew = (
   order: Order,
   sidecar: Sidecar,
-): Spawning<RuntimeIds, FirstMate | LocalStore | Orca | Project | Toolchain> =>
+): Spawning<RuntimeIds, FirstMate | LocalStore | Orca | Project | Repository | Toolchain> =>
   Effect.gen(function* () {
-    const { id, base, crew_id } = order.dispatch
-    const brief = briefFor(order, sidecar.crew(), yield* planAt(base))
+    const { id, base, start, crew_id } = order.dispatch
+    const submodules = (yield* submodulesAt(start)).map(({ path }) => path)
+    const brief = briefFor(order, sidecar.crew(), yield* planAt(base), submodules)
     yield* (yield* LocalStore).write(runFile(id, "brief.md"), brief)
     const line = yield* writeLauncher(order, sidecar.crew(), brief)
     const { worktree, terminal } =

@@ -3,18 +3,20 @@ import * as Effect from "effect/Effect"
 import type { Crew } from "../../domain/crews/crew.ts"
 import { keepVigil } from "../../domain/crews/vigil.ts"
 import { captureRef } from "../../domain/dispatch.ts"
+import { CREW_STATUS } from "../../domain/route/fold.ts"
 import { currentRound, type Route } from "../../domain/route/route.ts"
 import { isTerminal } from "../../domain/route/states.ts"
+import { sweptCrewPath } from "../../domain/state/projections.ts"
 import type { Orca } from "../../services/crews.ts"
 import type { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Git } from "../../services/git.ts"
-import { Journal } from "../../services/journal.ts"
+import { Documents, Journal } from "../../services/journal.ts"
 import type { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
 import { Workspaces } from "../../services/workspaces.ts"
 import { cacheDir } from "../cache-dir.ts"
-import { CUT_OFF, storedEnded } from "../dispatchers/ended.ts"
+import { cutOffRun, storedEnded } from "../dispatchers/ended.ts"
 import { recordRun } from "../dispatchers/local.ts"
 import { onDisk } from "../files.ts"
 import { scratchFolder } from "../scratch.ts"
@@ -23,7 +25,7 @@ import { retire } from "./retire.ts"
 import { sidecarIds, takeSidecar } from "./sidecars.ts"
 import { lookout } from "./watch.ts"
 
-type Needs = Git | Journal | LocalStore | Orca | Project | Repository | Workspaces
+type Needs = Documents | Git | Journal | LocalStore | Orca | Project | Repository | Workspaces
 
 export interface Swept {
   readonly dispatch: string
@@ -68,6 +70,9 @@ const sweepCrew = (dispatch: string): Effect.Effect<ReadonlyArray<Swept>, never,
     }
     const refusal = yield* retire(sidecar)
     if (refusal !== null) return as("kept", refusal)
+    const { crew_id } = crew.dispatch
+    const status = CREW_STATUS[(yield* storedEnded(crew))?.ending ?? "interrupted"]
+    if (crew_id !== null) yield* (yield* Documents).put(sweptCrewPath(crew_id), { status })
     return [removed(dispatch, yield* (yield* Repository).resolve(captureRef(dispatch)))]
   }).pipe(
     Effect.scoped,
@@ -96,7 +101,7 @@ const sweepRound = (route: Route): Effect.Effect<ReadonlyArray<Swept>, Unavailab
     const workspaces = yield* Workspaces
     const workspace = isTerminal(route.state) ? yield* workspaces.abandoned(id) : null
     if (workspace === null) return []
-    if (ended === null) yield* recordRun(round, CUT_OFF)
+    if (ended === null) yield* recordRun(round, yield* cutOffRun(round))
     const message = `Keep the unfinished work of ${id}`
     return [
       removed(

@@ -1,20 +1,21 @@
 import { closeSync, constants, mkdirSync, openSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as S from "effect/Schema"
 import { withOwnWord } from "../../domain/agents/conclusion.ts"
 import { agentNamed, presetOf } from "../../domain/agents/presets.ts"
 import { type Order, Outcome, runFile } from "../../domain/dispatch.ts"
-import { NO_USAGE } from "../../domain/evidence.ts"
-import { redactor } from "../../domain/redaction.ts"
+import { NO_USAGE, Usage } from "../../domain/evidence.ts"
 import { statusInMessage, type StatusLine } from "../../domain/status-grammar.ts"
 import type { AgentRun } from "../../services/agents.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
-import { loginSecrets } from "../agents/secrets.ts"
+import { withoutLogins } from "../agents/secrets.ts"
 import { onDisk } from "../files.ts"
+import { asReport } from "./exchange.ts"
 
 const ROOM = 8192
 
@@ -40,13 +41,12 @@ export const endingOf = (
 ): Effect.Effect<{ readonly ended: Ended; readonly report: string }, never, Project> =>
   Effect.map(Project, (project) => {
     // After a crash there is no run to say what it was lent.
-    const redact =
-      redactRun ?? ((text: string): string => project.redact(redactor({ values: loginSecrets(project.env) })(text)))
+    const redact = redactRun ?? withoutLogins(project)
     // What a custom command prints may be a test's output, so only a preset's message can carry a status.
     const spoke = outcome.ending === "done" && presetOf(agentNamed(dispatch.agent, project.config.agents)) !== null
     const inFile = written.status
     const said = spoke && (inFile === null || inFile.verb === "working") ? statusInMessage(answer) : inFile
-    const report = redact(written.report || answer.trim())
+    const report = written.report === "" ? asReport(redact(answer.trim())) : redact(written.report)
     const reportRef = report === "" ? null : runFile(dispatch.id, "report.md")
     const ended = { ...withOwnWord(outcome, said && { ...said, note: redact(said.note) }), reportRef }
     return { ended, report: `${report}\n` }
@@ -54,24 +54,43 @@ export const endingOf = (
 
 const refOf = ({ dispatch }: Dispatched): string => runFile(dispatch.id, "ended.json")
 
-/** Null reserves the file before the run. It is then overwritten in place, which works on a disk that has filled up. */
-export const storeEnded = (order: Dispatched, ended: Ended | null): Effect.Effect<void, Unavailable, LocalStore> =>
-  Effect.flatMap(LocalStore, (store) =>
-    onDisk(() => {
-      const path = store.path(refOf(order))
-      mkdirSync(dirname(path), { recursive: true })
-      const file = openSync(path, constants.O_WRONLY | constants.O_CREAT)
-      try {
-        const padded = Buffer.alloc(ROOM, " ")
-        padded.write(JSON.stringify(ended))
-        writeFileSync(file, padded)
-      } finally {
-        closeSync(file)
-      }
-    }),
+/** What the same file holds until the run has ended. */
+const Running = S.Struct({ spent: Usage })
+
+/** Overwrites the file in place, which works on a disk that has filled up since its first writing. */
+const overwrite = (path: string, record: Ended | typeof Running.Type): void => {
+  mkdirSync(dirname(path), { recursive: true })
+  const file = openSync(path, constants.O_WRONLY | constants.O_CREAT)
+  try {
+    const padded = Buffer.alloc(ROOM, " ")
+    padded.write(JSON.stringify(record))
+    writeFileSync(file, padded)
+  } finally {
+    closeSync(file)
+  }
+}
+
+export const storeEnded = (order: Dispatched, ended: Ended): Effect.Effect<void, Unavailable, LocalStore> =>
+  Effect.flatMap(LocalStore, (store) => onDisk(() => overwrite(store.path(refOf(order)), ended)))
+
+/** Reserves the file before a run. Its result notes there what the run has spent, which then outlives our death. */
+export const startTally = (order: Dispatched): Effect.Effect<(spent: Usage) => void, Unavailable, LocalStore> =>
+  Effect.flatMap(LocalStore, (store) => {
+    const note = (spent: Usage): void => overwrite(store.path(refOf(order)), { spent })
+    return Effect.as(
+      onDisk(() => note(NO_USAGE)),
+      (spent: Usage) => void Either.try(() => note(spent)),
+    )
+  })
+
+const stored = <A, I>(order: Dispatched, schema: S.Schema<A, I>): Effect.Effect<A | null, Unavailable, LocalStore> =>
+  Effect.flatMap(LocalStore, (store) => store.read(refOf(order))).pipe(
+    Effect.map((text) => Option.getOrNull(S.decodeUnknownOption(S.parseJson(schema))(text))),
   )
 
 export const storedEnded = (order: Dispatched): Effect.Effect<Ended | null, Unavailable, LocalStore> =>
-  Effect.flatMap(LocalStore, (store) => store.read(refOf(order))).pipe(
-    Effect.map((text) => Option.getOrNull(S.decodeUnknownOption(S.parseJson(Ended))(text))),
-  )
+  stored(order, Ended)
+
+/** A run that gave no result. What it spent counts, or a job that always stops us first would pay for ever. */
+export const cutOffRun = (order: Dispatched): Effect.Effect<AgentRun, Unavailable, LocalStore> =>
+  Effect.map(stored(order, Running), (running) => ({ ...CUT_OFF, usage: running?.spent ?? NO_USAGE }))

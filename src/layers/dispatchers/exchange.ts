@@ -1,7 +1,12 @@
 import { join } from "node:path"
+import * as Effect from "effect/Effect"
 import type { Order } from "../../domain/dispatch.ts"
 import { endStatus, feedStatus, NO_STATUS, standingOf, type StatusLine } from "../../domain/status-grammar.ts"
 import { decodeLossy } from "../../domain/text.ts"
+import type { Unavailable } from "../../services/errors.ts"
+import { Project } from "../../services/project.ts"
+import { cacheDir } from "../cache-dir.ts"
+import { onDisk } from "../files.ts"
 import { readUntrusted } from "../untrusted-files.ts"
 
 const MAX_REPORT_BYTES = 1_000_000
@@ -21,6 +26,12 @@ export const exchangeIn = (folder: string): Exchange => ({
   statusPath: join(folder, "status"),
   reportPath: join(folder, "report.md"),
 })
+
+/** Not in the store: Claude Code will not write under a `.git` folder. */
+export const exchangeOf = ({ dispatch }: Pick<Order, "dispatch">): Effect.Effect<Exchange, Unavailable, Project> =>
+  Effect.flatMap(Project, (project) =>
+    onDisk(() => exchangeIn(join(cacheDir(project), "exchange", join("/", dispatch.id)))),
+  )
 
 /** What an agent's command is told besides its brief. */
 export const agentVariables = (
@@ -49,3 +60,9 @@ export const writtenReport = ({ folder }: Exchange): string => {
   const lines = found.bytes.subarray(0, found.bytes.lastIndexOf("\n") + 1)
   return `${decodeLossy(lines)}\n[The report was cut here: it had ${found.size} bytes.]`
 }
+
+/** An agent's last message or its output, already redacted, in place of a report that it did not write. */
+export const asReport = (said: string): string =>
+  said.length <= MAX_REPORT_BYTES
+    ? said
+    : `[The output was cut here: it had ${said.length} characters.]\n${said.slice(-MAX_REPORT_BYTES)}`

@@ -1,11 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { agentNamed } from "../../domain/agents/presets.ts"
 import { renderBrief } from "../../domain/brief.ts"
 import { captureRef, type Delivery, type Order, runFile } from "../../domain/dispatch.ts"
-import { Agents, type AgentRun } from "../../services/agents.ts"
+import { type AgentRequest, Agents, type AgentRun } from "../../services/agents.ts"
 import type { Dispatcher } from "../../services/dispatcher.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
@@ -13,11 +12,19 @@ import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
 import type { Toolchain } from "../../services/toolchain.ts"
 import { type Workspace, Workspaces } from "../../services/workspaces.ts"
-import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
-import { CUT_OFF, type Dispatched, type Ended, endingOf, storedEnded, storeEnded } from "./ended.ts"
-import { agentVariables, type Exchange, exchangeIn, writtenReport, writtenStatus } from "./exchange.ts"
+import {
+  CUT_OFF,
+  cutOffRun,
+  type Dispatched,
+  type Ended,
+  endingOf,
+  startTally,
+  storedEnded,
+  storeEnded,
+} from "./ended.ts"
+import { agentVariables, exchangeOf, writtenReport, writtenStatus } from "./exchange.ts"
 import { formatChanged } from "./format.ts"
 import { type Setup, setUp } from "./setup.ts"
 import { mindSubmodules } from "./uncaptured.ts"
@@ -25,17 +32,12 @@ import { mindSubmodules } from "./uncaptured.ts"
 type Needs = Agents | LocalStore | Project | Repository | Toolchain | Workspaces
 type Step<A, R = Needs> = Effect.Effect<A, Unavailable, R>
 
-// Not in the store: Claude Code will not write under a `.git` folder.
-const exchangeOf = ({ dispatch }: Dispatched): Step<Exchange, Project> =>
-  Effect.flatMap(Project, (project) =>
-    onDisk(() => exchangeIn(join(cacheDir(project), "exchange", join("/", dispatch.id)))),
-  )
-
 /** Briefs the agent and runs it in a workspace. */
 export const briefAndRun = (
   order: Order,
   workspace: Workspace,
   { plan, prepared, trouble }: Setup,
+  onSpent?: AgentRequest["onSpent"],
 ): Step<AgentRun, Agents | LocalStore | Project> =>
   Effect.gen(function* () {
     const { id, agent } = order.dispatch
@@ -52,6 +54,7 @@ export const briefAndRun = (
     return yield* (yield* Agents).run({
       agent: agentNamed(agent, (yield* Project).config.agents),
       prompt: brief,
+      promptFile: exchange.briefPath,
       cwd: workspace.path,
       folders: [exchange.folder],
       access: "write",
@@ -63,6 +66,7 @@ export const briefAndRun = (
         read: [...workspace.readPaths, ...(prepared?.confinement.read ?? [])],
       },
       logRef: runFile(id, "agent.log"),
+      onSpent,
     })
   })
 
@@ -85,7 +89,12 @@ const unchangedRef = ({ dispatch }: Order): string => runFile(dispatch.id, "unch
 const deliver = (order: Order, said: Ended, workspace: Workspace, { plan, prepared }: Setup): Step<Delivery> =>
   Effect.gen(function* () {
     if (order.deliverable === "report") return { ...said, commit: null }
-    const ended = yield* mindSubmodules(order, said, workspace)
+    const ended = yield* mindSubmodules(
+      order,
+      said,
+      workspace.path,
+      yield* workspace.submodules?.edits ?? Effect.succeed([]),
+    )
     const { id, start, base, parents } = order.dispatch
     const capture = { path: workspace.path, start, base, parents, message: order.commitMessage, ref: captureRef(id) }
     const commit = yield* (yield* Workspaces).capture(capture)
@@ -108,19 +117,13 @@ const dispatch = (
       heldFor: id,
     })
     const setup = yield* setUp(base, workspace)
-    yield* storeEnded(order, null)
+    const onSpent = yield* startTally(order)
     yield* started
-    const began = performance.now()
     const settle = (run: AgentRun, formatting: Setup): Step<Delivery> =>
       Effect.flatMap(recordRun(order, run), (ended) => deliver(order, ended, workspace, formatting))
-    // Its time counts, or a job that always stops us first would run it for ever.
-    const cutOff = (): AgentRun => ({
-      ...CUT_OFF,
-      usage: { ...CUT_OFF.usage, ms: Math.round(performance.now() - began) },
-    })
     return yield* Effect.uninterruptibleMask((restore) =>
-      restore(briefAndRun(order, workspace, setup)).pipe(
-        Effect.onInterrupt(() => Effect.ignore(settle(cutOff(), {}))),
+      restore(briefAndRun(order, workspace, setup, onSpent)).pipe(
+        Effect.onInterrupt(() => Effect.ignore(Effect.flatMap(cutOffRun(order), (run) => settle(run, {})))),
         Effect.flatMap((run) => settle(run, setup)),
       ),
     )
@@ -130,7 +133,7 @@ const dispatch = (
 const recall = (order: Order): Step<Ended> =>
   Effect.gen(function* () {
     const stored = yield* storedEnded(order)
-    if (stored === null) return yield* recordRun(order, CUT_OFF)
+    if (stored === null) return yield* recordRun(order, yield* cutOffRun(order))
     const { reportRef, ...outcome } = stored
     if (reportRef === null || (yield* (yield* LocalStore).read(reportRef)) !== null) return stored
     const ended = yield* recordRun(order, { ...outcome, answer: "" })

@@ -1,13 +1,12 @@
 import * as Effect from "effect/Effect"
-import { type Order, runFile } from "../../domain/dispatch.ts"
+import { runFile } from "../../domain/dispatch.ts"
 import { bounded, oneLine, plural } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { Project } from "../../services/project.ts"
-import type { Workspace } from "../../services/workspaces.ts"
 import { onDisk, writeWhole } from "../files.ts"
 import { readUntrusted } from "../untrusted-files.ts"
-import { type Ended, storeEnded } from "./ended.ts"
+import { type Dispatched, type Ended, storeEnded } from "./ended.ts"
 
 const MOST_COPIES = 200
 const LARGEST_COPY = 1_000_000
@@ -15,12 +14,12 @@ const MAX_NAMES_CHARS = 500
 
 /** Work with edits inside a submodule is not finished, since its commit lacks them. They are copied out for a person. */
 export const mindSubmodules = (
-  order: Order,
+  order: Dispatched,
   ended: Ended,
-  { path, submodules }: Workspace,
+  path: string,
+  edits: ReadonlyArray<string>,
 ): Effect.Effect<Ended, Unavailable, LocalStore | Project> =>
   Effect.gen(function* () {
-    const edits = submodules === undefined ? [] : yield* submodules.edits
     if (edits.length === 0) return ended
     const store = yield* LocalStore
     const folder = runFile(order.dispatch.id, "submodules")

@@ -33,9 +33,10 @@ const callAgent = (agent: AgentConfig): Effect.Effect<string, Trouble, Needs> =>
     const workspace = yield* (yield* Workspaces).acquire({ commit, purpose: "agent" })
     const exchange = exchangeIn(yield* scratchFolder(yield* onDisk(() => cacheDir(project))))
     yield* onDisk(() => writeFileSync(exchange.briefPath, PROMPT))
-    const { ending, note } = yield* agents.run({
+    const { ending, note, usage } = yield* agents.run({
       agent: { ...agent, timeout: Math.min(agent.timeout, PATIENCE_MS) },
       prompt: PROMPT,
+      promptFile: exchange.briefPath,
       cwd: workspace.path,
       folders: [exchange.folder],
       access: "write",
@@ -46,7 +47,8 @@ const callAgent = (agent: AgentConfig): Effect.Effect<string, Trouble, Needs> =>
       presetOf(agent) === null
         ? "Check its `command` and `env`, and `sandbox_paths`, in .school/config.yaml."
         : "Check that it answers when you run it yourself."
-    return ending === "done" ? "answered" : yield* trouble(note, fix)
+    if (ending !== "done") return yield* trouble(note, fix)
+    return usage.usd === null ? "answered; it reports no cost, so only the budgets of time limit it" : "answered"
   }).pipe(Effect.scoped)
 
 const callJudge = (role: JudgeRole): Effect.Effect<string, Trouble, Needs> =>

@@ -2,7 +2,6 @@ import { join } from "node:path"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { redactor } from "../../domain/redaction.ts"
 import { Entire } from "../../services/entire.ts"
 import { Unavailable } from "../../services/errors.ts"
 import type { Process } from "../../services/process.ts"
@@ -29,8 +28,7 @@ const review = (checkout: Workspace, base: string): Effect.Effect<string, Unavai
     const { name, agent, preset } = yield* findReviewer
     const scratch = yield* scratchFolder(yield* onDisk(() => cacheDir(project)))
     const home = yield* furnishHome(agent, preset, null, join(scratch, "home"))
-    const redact = (text: string): string =>
-      project.redact(redactor({ values: home.logins.flatMap(({ secrets }) => [...secrets]) })(text))
+    const { redact } = home
     // Its hooks call `entire` by name.
     const PATH = `${project.env["PATH"] ?? ""}:${join(program, "..")}`
     const env = {

@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import { readReview, unread } from "../../domain/entire.ts"
@@ -8,7 +7,6 @@ import { Entire } from "../../services/entire.ts"
 import { Project } from "../../services/project.ts"
 import { Repository } from "../../services/repository.ts"
 import { Workspaces } from "../../services/workspaces.ts"
-import { onDisk, writeWhole } from "../files.ts"
 import { EntireLive } from "./cli.ts"
 
 export type SensorNeeds = Layer.Layer.Context<typeof EntireLive> | Repository | Workspaces
@@ -20,9 +18,9 @@ export const sense = (base: string, commit: string): Effect.Effect<SensorReading
     const overlay = new Map(
       changes.filter(({ path }) => instructsAgents(path)).map(({ path, before }) => [path, before]),
     )
-    const checkout = yield* (yield* Workspaces).acquire({ commit, purpose: "agent", overlay })
     // Entire looks for the default branch, to tell whose commits it is reviewing.
-    yield* onDisk(() => writeWhole(join(checkout.path, ".git", "refs", "heads", "main"), `${base}\n`))
+    const main = { branch: "main", commit: base }
+    const checkout = yield* (yield* Workspaces).acquire({ commit, purpose: "agent", base: main, overlay })
     const output = yield* (yield* Entire).review(checkout, base)
     return readReview(
       output,

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -21,6 +22,7 @@ import { type ChangedFile, Repository } from "../../services/repository.ts"
 import { type Workspace, Workspaces } from "../../services/workspaces.ts"
 import { askEndpoint } from "./endpoint.ts"
 import { layOutChanged, pieceOf } from "./exhibits.ts"
+import { type Notes, notesOf } from "./notes.ts"
 
 const MAX_REASON = 1000
 
@@ -32,6 +34,8 @@ interface Seat {
   readonly changedFolder: string | null
   readonly ask: (prompt: string, logRef: string) => Effect.Effect<AgentRun, Unavailable>
 }
+
+const digest = (text: string): string => createHash("sha256").update(text).digest("hex")
 
 const notRun = (reason: string): Review => ({ verdict: "not_run", score: 0, findings: [], reason, usage: NO_USAGE })
 
@@ -60,9 +64,10 @@ const agentFor = (role: JudgeRole): Effect.Effect<AgentConfig, BadInput | Unavai
 /** A judge works in a checkout of the base, so no setting, hook or script that it loads comes from the change. */
 const seatFor = (
   role: JudgeRole,
-  { issue, base, commit }: Submission,
+  { dispatchId, issue, base, commit }: Submission,
   changes: ReadonlyArray<ChangedFile>,
   checkouts: Checkouts,
+  { spending }: Notes,
 ): Effect.Effect<Seat, BadInput | Unavailable, Needs | Scope.Scope> =>
   Effect.gen(function* () {
     const { config, env, redact } = yield* Project
@@ -77,17 +82,24 @@ const seatFor = (
     const agent = yield* agentFor(role)
     const checkout = yield* RcMap.get(checkouts, base)
     const changedFolder = presetOf(agent) === null ? null : yield* layOutChanged(commit ?? base, changes)
+    const promptRef = runFile(dispatchId, `${role}-prompt.md`)
+    const promptFile = store.path(promptRef)
     const ask: Seat["ask"] = (prompt, logRef) =>
-      agents.run({
-        agent,
-        prompt,
-        logRef,
-        cwd: checkout.path,
-        folders: changedFolder === null ? [] : [changedFolder],
-        access: "read",
-        env: { SCHOOL_JUDGE: role, SCHOOL_ISSUE: issue.id },
-        confinement: { read: checkout.readPaths, write: [] },
-      })
+      Effect.zipRight(
+        store.write(promptRef, prompt),
+        agents.run({
+          agent,
+          prompt,
+          promptFile,
+          onSpent: spending,
+          logRef,
+          cwd: checkout.path,
+          folders: changedFolder === null ? [] : [changedFolder],
+          access: "read",
+          env: { SCHOOL_JUDGE: role, SCHOOL_ISSUE: issue.id },
+          confinement: { read: [...checkout.readPaths, promptFile], write: [] },
+        }),
+      )
     return { changedFolder, ask }
   })
 
@@ -104,22 +116,25 @@ const review = (
       deliverable === "change" ? changes.map(pieceOf) : [{ name: "the report", text: report ?? "" }],
     )
     if (parts.length > MAX_PARTS || changes.some(({ tooLarge }) => tooLarge)) return TOO_LARGE
-    const { changedFolder, ask } = yield* seatFor(role, submission, changes, checkouts)
+    const notes = yield* notesOf(dispatchId, role)
+    const { changedFolder, ask } = yield* seatFor(role, submission, changes, checkouts, notes)
     const files = changes.map(({ path }) => path)
     const reviews: Array<Review> = []
     for (const [index, text] of parts.entries()) {
-      const prompt = renderJudgePrompt(role, submission, {
-        text,
-        part: index + 1,
-        parts: parts.length,
-        files,
-        changedFolder,
-      })
-      const run = yield* ask(prompt, runFile(dispatchId, index === 0 ? `${role}.log` : `${role}-${index + 1}.log`))
-      reviews.push(reviewOf(run, prompt, run.redact ?? redact))
-      if (reviews.at(-1)?.verdict === "not_run") break
+      const exhibit = { text, part: index + 1, parts: parts.length, files, changedFolder }
+      const prompt = renderJudgePrompt(role, submission, exhibit)
+      const logRef = runFile(dispatchId, index === 0 ? `${role}.log` : `${role}-${index + 1}.log`)
+      // The folder has a new name each time.
+      const key = parts.length > 1 ? digest(prompt.replace(changedFolder ?? "", "")) : null
+      const asking = ask(prompt, logRef).pipe(
+        Effect.map((run) => reviewOf(run, prompt, run.redact ?? redact)),
+        Effect.tap((given) => notes.answered(given, key)),
+      )
+      const answer = notes.answerTo(key ?? "") ?? (yield* asking)
+      reviews.push(answer)
+      if (answer.verdict === "not_run") break
     }
-    return Arr.isNonEmptyArray(reviews) ? combined(reviews) : notRun("There was nothing to review.")
+    return Arr.isNonEmptyArray(reviews) ? combined(reviews, notes.bill()) : notRun("There was nothing to review.")
   }).pipe(
     Effect.catchTag("BadInput", ({ message }) => Effect.succeed(notRun(message))),
     Effect.scoped,
