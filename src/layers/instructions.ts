@@ -2,30 +2,20 @@ import * as Effect from "effect/Effect"
 import type { Decision } from "../domain/route/events.ts"
 import type { Route } from "../domain/route/route.ts"
 import { latestByIssue } from "../domain/route/summary.ts"
-import { bounded } from "../domain/text.ts"
 import { type BadInput, Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
-import { Project } from "../services/project.ts"
 import type { Instruction } from "../services/tracker.ts"
 
-const INSTRUCTION_LIMIT = 20_000
-
-/** Each route's decisions, made fit for the journal. */
+/** Each route's decisions, under its issue. */
 export const instructionsFor = <E, R>(
   routes: ReadonlyArray<Route>,
   decisionsFor: (route: Route) => Effect.Effect<ReadonlyArray<Decision>, E, R>,
-): Effect.Effect<ReadonlyArray<Instruction>, E, R | Project> =>
-  Effect.gen(function* () {
-    const { redact } = yield* Project
-    const found: Array<Instruction> = []
-    for (const route of routes) {
-      for (const decision of yield* decisionsFor(route)) {
-        const text = bounded(redact(decision.text), INSTRUCTION_LIMIT)
-        found.push({ issue: route.opened.issue, decision: { ...decision, text } })
-      }
-    }
-    return found
-  })
+): Effect.Effect<ReadonlyArray<Instruction>, E, R> =>
+  Effect.forEach(routes, (route) =>
+    Effect.map(decisionsFor(route), (decisions) =>
+      decisions.map((decision) => ({ issue: route.opened.issue, decision })),
+    ),
+  ).pipe(Effect.map((lists) => lists.flat()))
 
 /** For a port that can only be unavailable: state that cannot be read makes it so. */
 export const stateOutage = ({ problem, fix }: BadInput): Unavailable =>

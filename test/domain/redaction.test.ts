@@ -1,6 +1,7 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
 import { privateHosts, redact, redactor, secretValues } from "../../src/domain/redaction.ts"
+import { scrub } from "../../src/domain/state/scrub.ts"
 
 const BODY = "Zq7Xk2Lm9Pw4Rt6Yb8Nc3Vd5Fg1Hj0Ks2Ae4"
 const SECRETS = [
@@ -45,8 +46,8 @@ test("a value from our own environment is removed whatever its shape", () => {
     ["LOGIN", "MODE"],
   )
   expect(values).not.toContain("research")
-  const scrub = redactor({ values, homes: ["/srv/people/someone"] })
-  expect(scrub(JSON.stringify('plain "words" passed-on-value some-editor /srv/people/someone/x'))).toBe(
+  const hide = redactor({ values, homes: ["/srv/people/someone"] })
+  expect(hide(JSON.stringify('plain "words" passed-on-value some-editor /srv/people/someone/x'))).toBe(
     '"[redacted] [redacted] some-editor ~/x"',
   )
 })
@@ -55,6 +56,11 @@ test("a plain word is a secret only where its name says so", () =>
   expect(
     secretValues({ SECRETS_PROVIDER: "environment", SECRET_KEY_BASE: "0a1b2c3d4e", DB_PASSWORD: "sunshine" }),
   ).toEqual(["0a1b2c3d4e", "sunshine"]))
+
+test("a secret that is one of our own words leaves our own fields alone", () =>
+  expect(
+    scrub({ intent: "research", note: "research", status: "/home/someone" }, redactor({ values: ["research"] })),
+  ).toEqual({ intent: "research", note: "[redacted]", status: "~" }))
 
 const onThisMachine = redactor({
   homes: ["/srv/al/"],
