@@ -3,7 +3,7 @@ import * as ParseResult from "effect/ParseResult"
 import * as S from "effect/Schema"
 import * as AST from "effect/SchemaAST"
 import { closest, distance } from "fastest-levenshtein"
-import { isAlias, isScalar, parseDocument, visit, YAMLError } from "yaml"
+import { type Document, isAlias, isMap, isScalar, parseDocument, visit, YAMLError } from "yaml"
 import { switchOf } from "./switch.ts"
 import { bounded } from "./text.ts"
 
@@ -134,13 +134,13 @@ const inOneLine = (error: unknown, text: string): string => {
 const withPlainIndents = (text: string): string =>
   text.replaceAll("\u00a0", " ").replace(/^[ \t\u3000]+/gm, (indent) => indent.replace(/[\t\u3000]/g, "  "))
 
-/** Every value as text. Throws where YAML would drop part of what was typed, as the `!` of `! grep TODO`. */
+/** Every value in it is text. A last `---` is a closing fence, and no second document. */
+const documentIn = (text: string): Document =>
+  parseDocument(text.replace(/\n---\s*$/, "\n"), { schema: "failsafe", merge: true, logLevel: "error" })
+
+/** Throws where YAML would drop part of what was typed, as the `!` of `! grep TODO`. */
 const valuesIn = (text: string): { readonly value: unknown; readonly joined: ReadonlySet<unknown> } => {
-  const document = parseDocument(text.replace(/\n---\s*$/, "\n"), {
-    schema: "failsafe",
-    merge: true,
-    logLevel: "error",
-  })
+  const document = documentIn(text)
   if (document.errors[0] !== undefined) throw document.errors[0]
   const joined = new Set<unknown>()
   visit(document, {
@@ -168,3 +168,17 @@ export const readTyped = <A, I>(text: string, schema: S.Schema<A, I>, reading: R
     },
     catch: (error) => inOneLine(error, text),
   }).pipe(Either.flatMap((value) => Either.mapLeft(S.decodeUnknownEither(schema, { errors: "all" })(value), describe)))
+
+/** Sets one value in a file that `readTyped` accepts, under the keys as they are spelled there. Comments are kept. */
+export const withValue = (text: string, path: ReadonlyArray<string>, value: string): string => {
+  const document = documentIn(withPlainIndents(text))
+  const typed: Array<string> = []
+  for (const key of path) {
+    const parent = document.getIn(typed, true)
+    if (!isMap(parent)) document.setIn(typed, document.createNode({}))
+    const keys = isMap(parent) ? parent.items.map((pair) => String(pair.key)) : []
+    typed.push(keys.find((other) => canonical(other) === canonical(key)) ?? key)
+  }
+  document.setIn(typed, value)
+  return document.toString({ lineWidth: 0 })
+}

@@ -2,10 +2,10 @@ import { copyFileSync, existsSync, mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { parseDocument } from "yaml"
 import { type Detected, firstConfig, SCHEMA_FILE } from "../domain/config/first-config.ts"
 import { CONFIG_PATH, ISSUES_PATH, PRESETS } from "../domain/config/schema.ts"
 import { decodeTyped } from "../domain/text.ts"
+import { withValue } from "../domain/typed-yaml.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Project } from "../services/project.ts"
 import { Repository } from "../services/repository.ts"
@@ -27,10 +27,8 @@ const NOTHING: Detected["verify"] = { setup: [], build: [], format: [], checks: 
 
 /** Sets only what a flag asks for, and keeps the user's comments and layout. */
 const withWishes = (text: string, { github, pages }: Wishes): string => {
-  const document = parseDocument(text)
-  if (github) document.set("tracker", "github")
-  if (pages) document.setIn(["github", "pages"], true)
-  return document.errors.length === 0 && (github || pages) ? document.toString({ lineWidth: 0 }) : text
+  const tracked = github ? withValue(text, ["tracker"], "github") : text
+  return pages ? withValue(tracked, ["github", "pages"], "true") : tracked
 }
 
 /** Detects the tracker, agents and commands, and writes the config unless the user has one. */

@@ -66,6 +66,7 @@ test("bad usage exits 2", async () => {
   const cases = [
     [["run", "--max", "many"], /whole number/],
     [["run", "--until", "soon"], /not a time/],
+    [["run", "--until", "2020-01-01T06:30"], /not a time to come/],
     [["run", "--issue", "9"], /no ready issue "9"/],
     [["approve", "9"], /no route/],
     [["fix", "1"], /missing required argument/],

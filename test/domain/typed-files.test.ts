@@ -8,6 +8,7 @@ import { parseConfig } from "../../src/domain/config/parse.ts"
 import { Config, DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
 import { parseDeadline } from "../../src/domain/deadline.ts"
 import { parseIssueFile } from "../../src/domain/issue-file.ts"
+import { withValue } from "../../src/domain/typed-yaml.ts"
 
 const config = (text) => Either.merge(parseConfig(Buffer.from(text)))
 const issue = (text) => Either.merge(parseIssueFile("1", Buffer.from(text)))
@@ -121,6 +122,17 @@ test.each([
   ["---\ndepend_on: 3\n---\nT", '"depends_on"'],
   [Buffer.from("Caf\xe9", "latin1"), "not UTF-8"],
 ])("a bad issue is refused with its cause (%#)", (text, cause) => expect(issue(text)).toContain(cause))
+
+test.each([
+  "# mine",
+  "# mine\nGitHub:\nwayfinder_id: 007",
+  "# mine\nGitHub:\n\tPages: no\n\tlabel: go\n---\n",
+  "# mine\n{ repairs: 1 }",
+])("one value of %j is set, and the rest is kept", (text) => {
+  const edited = withValue(text, ["github", "pages"], "true")
+  expect(config(edited)).toEqual({ ...config(text), github: { ...config(text).github, pages: true } })
+  expect(edited).toContain("# mine")
+})
 
 test("no text makes either parser throw", () => {
   const pieces = fc.constantFrom(

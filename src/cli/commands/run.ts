@@ -27,10 +27,11 @@ export interface RunOptions extends OutputOptions {
 }
 
 const cycleOptions = (options: RunOptions): Effect.Effect<CycleOptions, BadInput> => {
-  const until = options.until === undefined ? Infinity : parseDeadline(options.until, Date.now())
-  if (until === undefined)
+  const now = Date.now()
+  const until = options.until === undefined ? Infinity : parseDeadline(options.until, now)
+  if (until === undefined || until < now)
     return new BadInput({
-      problem: `--until "${options.until}" is not a time.`,
+      problem: `--until "${options.until}" is not a time${until === undefined ? "" : " to come"}.`,
       fix: "Give one such as 06:30, 8h or 2030-01-01T06:30Z.",
     })
   const budget = { usd: options.budgetUsd ?? Infinity, ms: (options.budgetMinutes ?? Infinity) * 60_000 }
