@@ -63,6 +63,33 @@ test("moving to another commit writes only the files that differ, unless the att
   })
 })
 
+test("on the way to another commit, a workspace regains what was spoilt, whether or not it differs there", async () => {
+  const repo = makeRepo({ ...FILES, "日本/語": "one\n", "line\nend/file": "kept\n" })
+  const commits = [[repo.git("rev-parse", "HEAD"), contentsOf(repo.dir)]]
+  commits.push([repo.commit({ "a.txt": "two\n", y: null, "z/new": "new\n", "日本/語": "two\n" }), contentsOf(repo.dir)])
+  const vandals = [
+    "echo spoilt > a.txt",
+    "rm a.txt; echo spoilt > 日本/語",
+    "rm a.txt x/same",
+    "echo spoilt | tee a.txt run.sh",
+    "rm -f y/same z/new",
+    "rm -rf y z; echo file | tee y z",
+    "rm line*/file",
+    "rm -r x",
+  ]
+  await withLayers(repo, function* ({ workspaces }) {
+    for (const script of vandals) {
+      for (const [[from], [commit, expected]] of [commits, commits.toReversed()]) {
+        yield* visit(workspaces, { commit: from }, (path) => shell(repo, path, script))
+        yield* visit(workspaces, { commit }, (path) => {
+          expect(contentsOf(path), script).toEqual(expected)
+          expect(shell(repo, path, "git status --porcelain; git rev-parse HEAD")).toBe(commit)
+        })
+      }
+    }
+  })
+})
+
 test("an overlay never writes through a link, and is gone for the next holder", async () => {
   const repo = makeRepo(FILES)
   const outside = scratch()

@@ -4,6 +4,7 @@ import { FORMAT, FORMAT_VERSION, INDEX, journalPath, STATE_BRANCH } from "../../
 import { jsonIn, parseSegments, type Segment } from "../../domain/state/segments.ts"
 import { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Git, GitObject } from "../../services/git.ts"
+import { folderOf, nameOf, parseTree, type Tree } from "../git-trees.ts"
 
 /** The state branch at one commit. Paths are under `data/`. */
 export interface Snapshot {
@@ -22,22 +23,6 @@ export interface Snapshot {
 type Reading<A> = Effect.Effect<A, Unavailable>
 
 const inData = (path: string): string => `data/${path}`
-const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0))
-
-type Tree = ReadonlyMap<string, { readonly id: string; readonly isFolder: boolean }>
-
-const parseTree = ({ id, content }: GitObject): Tree => {
-  const tree = new Map<string, { id: string; isFolder: boolean }>()
-  for (let at = 0; at < content.length;) {
-    const space = content.indexOf(32, at)
-    const nul = content.indexOf(0, space)
-    const end = nul + 1 + id.length / 2
-    const isFolder = content.toString("latin1", at, space) === "40000"
-    tree.set(content.toString("utf8", space + 1, nul), { id: content.toString("hex", nul + 1, end), isFolder })
-    at = end
-  }
-  return tree
-}
 
 const damaged = (path: string): Unavailable =>
   new Unavailable({
@@ -76,7 +61,7 @@ export const makeSnapshots = (
     /** Only once the tree that holds it is loaded. */
     const idOf = (path: string): string | undefined => {
       if (path === "") return commit === null ? undefined : `${commit}^{tree}`
-      return trees.get(folderOf(path))?.get(path.slice(path.lastIndexOf("/") + 1))?.id
+      return trees.get(folderOf(path))?.get(nameOf(path))?.id
     }
     /** Those that the commit holds, by path. */
     const objectsAt = (paths: ReadonlyArray<string>): Reading<ReadonlyMap<string, GitObject>> =>
@@ -92,10 +77,7 @@ export const makeSnapshots = (
       const unknown = [...new Set(folders)].filter((folder) => !trees.has(folder))
       if (unknown.length === 0) return Effect.void
       return Effect.map(objectsAt(unknown), (found) => {
-        for (const folder of unknown) {
-          const object = found.get(folder)
-          trees.set(folder, object?.type === "tree" ? parseTree(object) : new Map())
-        }
+        for (const folder of unknown) trees.set(folder, parseTree(found.get(folder)))
       })
     }
 

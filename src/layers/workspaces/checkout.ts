@@ -6,10 +6,22 @@ import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import type { Project } from "../../services/project.ts"
 import { onDisk, readIfPresent } from "../files.ts"
+import { allDiffer } from "../git-trees.ts"
 import { removeTree } from "../remove-tree.ts"
 import type { PrivateGit } from "./private-git.ts"
 import { fillSubmodules, submodulesOf } from "./submodules.ts"
-import { driftFrom, lastChange, type Locate, locator, type Raw, scrub, survey, type Survey, under } from "./survey.ts"
+import {
+  driftFrom,
+  lastChange,
+  type Locate,
+  locator,
+  type Raw,
+  scrub,
+  survey,
+  type Survey,
+  textOfPath,
+  under,
+} from "./survey.ts"
 
 /** What a workspace held when it was last handed out. */
 export interface Checkout {
@@ -46,12 +58,12 @@ export const holdsWork = (slot: string, checkout: Checkout | null): boolean => {
   return changed.length + gone.length + added.length > 0 || existsSync(join(tree, ".git", "logs"))
 }
 
-const attributesIn = (at: Locate, { files, folders }: Survey, path: Raw = ""): ReadonlyArray<string> => {
+const attributesIn = (at: Locate, surveyed: Survey, path: Raw = ""): ReadonlyArray<string> => {
   const file = under(path, ".gitattributes")
-  const has = files.some(([name]) => name === ".gitattributes") && lstatSync(at(file)).isFile()
+  const has = `/${surveyed.files}/`.includes("/.gitattributes/") && lstatSync(at(file)).isFile()
   return [
     ...(has ? [file, readFileSync(at(file), "latin1")] : []),
-    ...folders.flatMap(([name, inner]) => attributesIn(at, inner, under(path, name))),
+    ...surveyed.folders.flatMap(([name, inner]) => attributesIn(at, inner, under(path, name))),
   ]
 }
 
@@ -76,15 +88,31 @@ const record = (slot: string, checkout: Checkout): Effect.Effect<void, Unavailab
 
 type Updating = Effect.Effect<Checkout, Unavailable, Git | Project>
 
-const update = (ours: PrivateGit, slot: string, commit: string, earlier: Checkout | null): Updating =>
+interface Start {
+  readonly earlier: Checkout
+  readonly missing: ReadonlyArray<Raw>
+}
+
+/** Given the commit that it leaves, git writes what differs and looks at no other file, so it finds none missing. */
+const treesToRead = (commit: string, start: Start | null): Effect.Effect<ReadonlyArray<string>, Unavailable, Git> =>
+  start === null || start.earlier.commit === commit
+    ? Effect.succeed([commit])
+    : Effect.map(allDiffer(start.earlier.commit, commit, start.missing.map(textOfPath)), (covered) =>
+        covered ? [start.earlier.commit, commit] : [commit],
+      )
+
+const update = (ours: PrivateGit, slot: string, commit: string, start: Start | null): Updating =>
   Effect.gen(function* () {
     const { tree, index, modules } = partsOf(slot)
     const at = locator(tree)
-    yield* (yield* Git).run(["read-tree", "--reset", "-u", commit], ours.on(tree, index))
+    yield* (yield* Git).run(
+      ["read-tree", "--reset", "-u", ...(yield* treesToRead(commit, start))],
+      ours.on(tree, index),
+    )
     const submodules = yield* submodulesOf(ours.on(tree, index))
     yield* fillSubmodules(ours, { commit, submodules, tree, indexes: modules })
     return yield* onDisk(() => {
-      const surveyed = survey(at, earlier?.survey)
+      const surveyed = survey(at, start?.earlier.survey)
       const shape = createHash("sha1").update(JSON.stringify([attributesIn(at, surveyed), submodules]))
       return { commit, survey: surveyed, submodules: submodules.map(({ path }) => path), shape: shape.digest("hex") }
     })
@@ -105,16 +133,15 @@ export const checkOut = (ours: PrivateGit, slot: string, commit: string): Updati
   Effect.gen(function* () {
     const { tree, record: file } = partsOf(slot)
     const earlier = recordedCheckout(slot)
-    const incomplete =
+    const start =
       earlier &&
       (yield* Effect.orElseSucceed(
-        onDisk(() => scrub(locator(tree), earlier.survey)),
+        onDisk(() => ({ earlier, missing: scrub(locator(tree), earlier.survey) })),
         () => null,
       ))
-    if (earlier?.commit === commit && incomplete === false) return earlier
+    if (start?.earlier.commit === commit && start.missing.length === 0) return start.earlier
     yield* onDisk(() => rmSync(file, { force: true }))
-    const warm =
-      incomplete === null ? null : yield* Effect.orElseSucceed(update(ours, slot, commit, earlier), () => null)
+    const warm = start && (yield* Effect.orElseSucceed(update(ours, slot, commit, start), () => null))
     const checkout = warm !== null && warm.shape === earlier?.shape ? warm : yield* rebuild(ours, slot, commit)
     yield* record(slot, checkout)
     return checkout

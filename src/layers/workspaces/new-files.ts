@@ -4,6 +4,7 @@ import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { onDisk } from "../files.ts"
 import { gitFailure } from "../git.ts"
+import { folderOf, nameOf } from "../git-trees.ts"
 import { agentsGitDir, stagedIn } from "./agents-git.ts"
 import { GENERATED } from "./inner-git.ts"
 import type { Aim } from "./private-git.ts"
@@ -11,7 +12,6 @@ import { bytesOf, type Locate, locator, namesIn, type Raw, under } from "./surve
 
 export const nulSeparated = (paths: ReadonlyArray<Raw>): Buffer => bytesOf(paths.map((path) => `${path}\0`).join(""))
 
-const nameOf = (path: Raw): Raw => path.slice(path.lastIndexOf("/") + 1)
 const NEVER = new Set([".DS_Store", ...GENERATED])
 const isWanted = (path: Raw): boolean => !NEVER.has(nameOf(path)) && nameOf(path).toLowerCase() !== ".git"
 
@@ -50,7 +50,7 @@ const ignoredAmong = (paths: ReadonlyArray<Raw>, aim: Aim): Effect.Effect<Readon
   })
 
 export const isUnder = (path: Raw, folders: ReadonlySet<Raw>): boolean =>
-  folders.has(path) || (path.includes("/") && isUnder(path.slice(0, path.lastIndexOf("/")), folders))
+  folders.has(path) || (path.includes("/") && isUnder(folderOf(path), folders))
 
 /** The files to capture from among untracked entries: those that are not ignored, or that the agent added by force. */
 export const newFiles = (entries: ReadonlyArray<Raw>, aim: Aim): Effect.Effect<ReadonlyArray<Raw>, Unavailable, Git> =>

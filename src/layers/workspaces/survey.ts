@@ -30,14 +30,21 @@ export const locator = (root: string): Locate => {
 export interface Survey {
   readonly mark: Mark
   readonly mode: number
-  readonly files: ReadonlyArray<readonly [name: Raw, ...mark: Mark]>
+  /** Its files' names, parted by `/`. Thousands of small arrays would cost more to parse and collect than to check. */
+  readonly files: Raw
+  /** Their marks, as pairs of doubles in base64. */
+  readonly marks: string
+  /** The latest change time among them and the folder. */
+  readonly latest: number
   readonly folders: ReadonlyArray<readonly [name: Raw, survey: Survey]>
 }
 
 type Mark = readonly [inode: number, changed: number]
 
-const matches = (stats: Stats, inode: number, changed: number): boolean =>
+const matches = (stats: Stats, inode: number | undefined, changed: number | undefined): boolean =>
   stats.ino === inode && stats.ctimeMs === changed
+
+const namesOf = ({ files }: Survey): ReadonlyArray<Raw> => (files === "" ? [] : files.split("/"))
 
 /** The checkout's own `.git` is no part of it. */
 export const namesIn = (at: Locate, folder: Raw): ReadonlyArray<Raw> =>
@@ -50,26 +57,36 @@ export const survey = (at: Locate, earlier: Survey | undefined, path: Raw = ""):
     return { ...earlier, folders: earlier.folders.map(([name, inner]) => [name, survey(at, inner, under(path, name))]) }
   }
   const known = new Map(earlier?.folders)
-  const files: Array<Survey["files"][number]> = []
+  const files: Array<Raw> = []
+  const marks: Array<number> = []
+  let latest = stats.ctimeMs
   const folders: Array<Survey["folders"][number]> = []
   for (const name of namesIn(at, path)) {
     const entry = lstatSync(at(under(path, name)))
     if (entry.isDirectory()) folders.push([name, survey(at, known.get(name), under(path, name))])
-    else files.push([name, entry.ino, entry.ctimeMs])
+    else {
+      files.push(name)
+      marks.push(entry.ino, entry.ctimeMs)
+      latest = Math.max(latest, entry.ctimeMs)
+    }
   }
-  return { mark: [stats.ino, stats.ctimeMs], mode: stats.mode, files, folders }
+  return {
+    mark: [stats.ino, stats.ctimeMs],
+    mode: stats.mode,
+    files: files.join("/"),
+    marks: Buffer.from(Float64Array.from(marks).buffer).toString("base64"),
+    latest,
+    folders,
+  }
 }
 
-export const filesOf = ({ files, folders }: Survey, path: Raw = ""): ReadonlyArray<Raw> => [
-  ...files.map(([name]) => under(path, name)),
-  ...folders.flatMap(([name, inner]) => filesOf(inner, under(path, name))),
+const filesOf = (surveyed: Survey, path: Raw): ReadonlyArray<Raw> => [
+  ...namesOf(surveyed).map((name) => under(path, name)),
+  ...surveyed.folders.flatMap(([name, inner]) => filesOf(inner, under(path, name))),
 ]
 
-export const lastChange = ({ mark, files, folders }: Survey): number =>
-  folders.reduce(
-    (last, [, inner]) => Math.max(last, lastChange(inner)),
-    files.reduce((last, [, , changed]) => Math.max(last, changed), mark[1]),
-  )
+export const lastChange = ({ latest, folders }: Survey): number =>
+  folders.reduce((last, [, inner]) => Math.max(last, lastChange(inner)), latest)
 
 export interface Drift {
   /** Surveyed files that are still files or links, and may differ. */
@@ -80,26 +97,28 @@ export interface Drift {
   readonly added: Array<Raw>
 }
 
+const IF_PRESENT = { throwIfNoEntry: false } as const
+
 /** How the checkout differs from its survey. Folders get their modes back on the way, or we could not read them. */
 export const driftFrom = (at: Locate, surveyed: Survey): Drift => {
   const drift: Drift = { changed: [], gone: [], added: [] }
-  const visit = (path: Raw, { mark, mode, files, folders }: Survey, stats: Stats): void => {
-    if (stats.mode !== mode) chmodSync(at(path), mode)
-    const others = new Set(matches(stats, ...mark) ? [] : namesIn(at, path))
+  const visit = (path: Raw, folder: Survey, stats: Stats): void => {
+    if (stats.mode !== folder.mode) chmodSync(at(path), folder.mode)
+    const sameNames = matches(stats, ...folder.mark)
+    const others = new Set(sameNames ? [] : namesIn(at, path))
     // Where letter case is ignored, the old name of a renamed file still leads to it.
     const look = (name: Raw): Stats | undefined =>
-      matches(stats, ...mark) || others.has(name)
-        ? lstatSync(at(under(path, name)), { throwIfNoEntry: false })
-        : undefined
-    for (const [name, inode, changed] of files) {
+      sameNames || others.has(name) ? lstatSync(at(under(path, name)), IF_PRESENT) : undefined
+    const marks = new Float64Array(new Uint8Array(Buffer.from(folder.marks, "base64")).buffer)
+    namesOf(folder).forEach((name, place) => {
       const now = look(name)
       if (now === undefined || !(now.isFile() || now.isSymbolicLink())) drift.gone.push(under(path, name))
       else {
         others.delete(name)
-        if (!matches(now, inode, changed)) drift.changed.push(under(path, name))
+        if (!matches(now, marks[2 * place], marks[2 * place + 1])) drift.changed.push(under(path, name))
       }
-    }
-    for (const [name, inner] of folders) {
+    })
+    for (const [name, inner] of folder.folders) {
       const now = look(name)
       if (now?.isDirectory() === true) {
         others.delete(name)
@@ -114,9 +133,9 @@ export const driftFrom = (at: Locate, surveyed: Survey): Drift => {
   return drift
 }
 
-/** Removes all that is not as surveyed. True if git has files to put back. */
-export const scrub = (at: Locate, surveyed: Survey): boolean => {
+/** Removes all that is not as surveyed. It answers with what git has to put back. */
+export const scrub = (at: Locate, surveyed: Survey): ReadonlyArray<Raw> => {
   const { changed, gone, added } = driftFrom(at, surveyed)
   for (const path of [...changed, ...added]) removeTree(at(path))
-  return changed.length + gone.length > 0
+  return [...changed, ...gone]
 }

@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import type { Unavailable } from "../services/errors.ts"
+import { Git, type GitObject } from "../services/git.ts"
+
+export const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0))
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
+
+/** A git tree's entries, by name. */
+export type Tree = ReadonlyMap<string, { readonly id: string; readonly isFolder: boolean }>
+
+/** Empty for anything but a tree. */
+export const parseTree = (object: GitObject | null | undefined): Tree => {
+  const tree = new Map<string, { id: string; isFolder: boolean }>()
+  if (object?.type !== "tree") return tree
+  const { id, content } = object
+  for (let at = 0; at < content.length;) {
+    const space = content.indexOf(32, at)
+    const nul = content.indexOf(0, space)
+    const end = nul + 1 + id.length / 2
+    const isFolder = content.toString("latin1", at, space) === "40000"
+    tree.set(content.toString("utf8", space + 1, nul), { id: content.toString("hex", nul + 1, end), isFolder })
+    at = end
+  }
+  return tree
+}
+
+const MOST_COMPARED = 64
+
+/** Whether each of these files of one commit is known to hold something else, or nothing, in another. */
+export const allDiffer = (
+  from: string,
+  to: string,
+  paths: ReadonlyArray<string>,
+): Effect.Effect<boolean, Unavailable, Git> =>
+  Effect.gen(function* () {
+    // A name that was not UTF-8 could now be mistaken for another.
+    if (paths.length > MOST_COMPARED || paths.some((path) => path.includes("\ufffd"))) return false
+    const git = yield* Git
+    const trees = yield* git.objects(paths.flatMap((path) => [from, to].map((commit) => `${commit}:${folderOf(path)}`)))
+    return paths.every((path, at) => {
+      const [before, after] = trees.slice(2 * at, 2 * at + 2).map((tree) => parseTree(tree).get(nameOf(path)))
+      return before?.isFolder === false && before.id !== after?.id
+    })
+  })
