@@ -15,6 +15,11 @@ const LOCK_POLL_MS = 50
 const OUR_LOCK = /^refs\/(?:school\/|(?:heads|remotes\/.+)\/school(?:-state\.lock$|\/))/
 const STALE_MS = { ours: 60_000, shared: 600_000 }
 
+// What was pending is deleted once it is committed, so the commit must outlast a power cut. git flushes only packs.
+const IMPORT = ["core.ignoreCase=false", "core.fsync=objects", "core.fsyncMethod=batch"]
+  .flatMap((setting) => ["-c", setting])
+  .concat("fast-import", "--quiet")
+
 export interface Draft {
   readonly parent: string | null
   readonly message: string
@@ -105,7 +110,7 @@ export const makePlumbing = (git: Git["Type"], { root, gitDir }: Project["Type"]
     resolve: idOf,
     commit: Effect.fnUntraced(function* (drafts) {
       if (drafts.length === 0) return []
-      const { code, stdout, stderr } = yield* exec(["-c", "core.ignoreCase=false", "fast-import", "--quiet"], {
+      const { code, stdout, stderr } = yield* exec(IMPORT, {
         stdin: drafts.map(importOf).join(""),
       })
       return code === 0 ? stdout.toString().trim().split("\n") : yield* gitFailure("fast-import", stderr.toString())
