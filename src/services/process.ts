@@ -11,6 +11,8 @@ export interface Command {
   readonly env: Env
   /** Standard input is closed after it. */
   readonly stdin?: string | Uint8Array | undefined
+  /** For a program that is not ours, which may open its output by name. */
+  readonly truePipes?: boolean | undefined
   readonly timeoutMs?: number | undefined
   /** Only this many of the last bytes of each stream are kept. Default 1 MiB. */
   readonly keepBytes?: number | undefined

@@ -51,6 +51,17 @@ export const sandboxContract = (config) => {
     expect(String(Buffer.concat(chunks))).toBe("abcdef")
   })
 
+  test("a command can open its output by name", async () => {
+    const script = "echo one > /dev/stdout; echo two | tee /dev/stderr"
+    for (const confinement of [{}, { unprivileged: true }]) {
+      expect(await confined(repo, config, script, { confinement })).toMatchObject({
+        code: 0,
+        stdout: "one\ntwo\n",
+        stderr: "two\n",
+      })
+    }
+  })
+
   test("a missing program is unavailable, not a failed command", async () => {
     expect(await confined(repo, config, ["no-such-program"])).toMatchObject({
       _tag: "Unavailable",
