@@ -48,8 +48,8 @@ export const planCycle = (
     yield* (yield* Journal).refresh
     const observation = yield* observe("")
     const agenda = yield* survey(observation, options.issues)
-    const index = yield* (yield* Journal).index
-    const stopped = agenda.outages.stopped ?? dayOverspent(index, observation.now, config.budget)
+    const spent = [...(yield* (yield* Journal).index), yield* learning.spending]
+    const stopped = agenda.outages.stopped ?? dayOverspent(spent, observation.now, config.budget)
     const left = {
       crews: config.crew.enabled ? config.crew.max_per_cycle : 0,
       issues: options.max ?? Infinity,
@@ -91,6 +91,6 @@ export const planCycle = (
         },
       })
     }
-    const include = workersFor(taken, leftOfDay(index, observation.now, config.budget), config.budget)
+    const include = workersFor(taken, leftOfDay(spent, observation.now, config.budget), config.budget)
     return { issues: taken.map(({ planned }) => planned), matrix: { include }, refused: agenda.refused, waiting }
   })

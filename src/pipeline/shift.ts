@@ -8,6 +8,7 @@ import { afterRoute, backOffMs, type Outages } from "../domain/outage.ts"
 import type { Route } from "../domain/route/route.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Journal } from "../services/journal.ts"
+import { Learning } from "../services/learning.ts"
 import { Project } from "../services/project.ts"
 import { nowIso } from "./now.ts"
 import type { Survey } from "./survey.ts"
@@ -51,7 +52,7 @@ export const startShift = (
   cycle: string,
   limits: Limits,
   { room, outages: known }: Pick<Survey, "room" | "outages">,
-): Effect.Effect<Shift, never, Journal | Project> =>
+): Effect.Effect<Shift, never, Journal | Learning | Project> =>
   Effect.gen(function* () {
     const { config } = yield* Project
     const journal = yield* Journal
@@ -64,9 +65,10 @@ export const startShift = (
     const stop: Shift["stop"] = (reason, retryAt) => {
       if (outages.stopped === null) outages = { ...outages, stopped: reason, retryAt: retryAt ?? null }
     }
-    const outOfBudget = Effect.zipWith(journal.index, nowIso, (index, now) => {
+    const spenders = Effect.zipWith(journal.index, (yield* Learning).spending, (index, exams) => [...index, exams])
+    const outOfBudget = Effect.zipWith(spenders, nowIso, (spent, now) => {
       const reason =
-        dayOverspent(index, now, config.budget) ?? overspent("this worker's share of the budget", used, share)
+        dayOverspent(spent, now, config.budget) ?? overspent("this worker's share of the budget", used, share)
       if (reason !== null) stop(reason)
       return reason
     })

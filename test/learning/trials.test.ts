@@ -8,6 +8,7 @@ import { scriptedExaminer } from "../../src/layers/test/examiner.ts"
 import { proposeChange, withdrawChange } from "../../src/pipeline/learning/changes.ts"
 import { buildExam, runExam } from "../../src/pipeline/learning/exam.ts"
 import { promoteChange, runTrial } from "../../src/pipeline/learning/trial.ts"
+import { planCycle } from "../../src/pipeline/plan.ts"
 import { Unavailable } from "../../src/services/errors.ts"
 import { costing, memorySchool, RED } from "../support/school.ts"
 
@@ -125,6 +126,14 @@ describe("the exam", () => {
     await run(proposeChange(SKILL))
     await run(trial())
     expect(sittings).toHaveLength(5)
+    school.world.issues.push({ ...school.world.issues[0], id: "2" })
+    expect((await school.run(planCycle())).waiting).toMatchObject([
+      { reason: expect.stringContaining("$5.00 of $5.00") },
+    ])
+    await school.cycle()
+    expect(school.route("2")).toBeUndefined()
+    school.clock.now += 86_400_000
+    expect(await run(exam())).toMatchObject({ runs_left: 6 })
   })
 
   it("gives no mark for an outage, and keeps those before it", async () => {
