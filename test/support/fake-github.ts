@@ -150,12 +150,14 @@ export const fakeGitHub = async ({ remote = null as any, tokens = [TOKEN], etags
     if (!Array.isArray(reply.body)) return reply
     const query = url.searchParams
     const [page, size] = [Number(query.get("page") ?? 1), Math.min(100, query.get("per_page") ?? 30)]
-    if (page > 10 && !query.has("after")) return refuse(422, "Pagination with the page parameter is not supported")
+    const byCursor = url.pathname.endsWith("/issues")
+    if (byCursor && page > 10 && !query.has("after"))
+      return refuse(422, "Pagination with the page parameter is not supported")
     const from = query.has("after") ? reply.body.findIndex(({ id }) => id > query.get("after")) : (page - 1) * size
     const body = reply.body.slice(from, from + size)
     const next = new URL(url)
     next.searchParams.set("page", String(page + 1))
-    if (url.pathname.endsWith("/issues")) next.searchParams.set("after", body.at(-1)?.id)
+    if (byCursor) next.searchParams.set("after", body.at(-1)?.id)
     return { ...reply, body, headers: reply.body.length > from + size ? { link: `<${next}>; rel="next"` } : {} }
   }
   const answer = (request, line) => {

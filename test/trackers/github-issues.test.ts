@@ -119,6 +119,15 @@ describe("a stranger", () => {
     expect(await ready()).toMatchObject({ issues: [], refused: [{ reason: expect.stringContaining("changed after") }] })
   })
 
+  test("cannot fill the state branch with comments", async () => {
+    const { github, discussion, state } = await onGitHub()
+    const id = github.file()
+    for (let n = 0; n < 10; n++) github.say(id, "stranger", "x".repeat(60_000))
+    github.say(id, "maintainer", "Mind the gap.")
+    expect(await discussion(id)).toContain("Mind the gap.")
+    expect([...state.documents.keys()].filter((path) => path.includes("issue-1"))).toEqual([])
+  })
+
   test("is heard only through a maintainer's /include, and only unedited", async () => {
     const { github, discussion, decisions } = await onGitHub()
     const id = github.file()

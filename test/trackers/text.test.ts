@@ -1,10 +1,12 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { pullTitle } from "../../src/domain/github/pages.ts"
+import { logExcerpt } from "../../src/domain/github/checks.ts"
+import { pullBody, pullFrame, pullTitle } from "../../src/domain/github/pages.ts"
 import { asShown, withoutComments } from "../../src/domain/github/strangers.ts"
 import { codeBlock, defuse, fitted, inline, prose } from "../../src/domain/markdown.ts"
 import { commandIn } from "../../src/domain/tracker/commands.ts"
 import { discussed, fieldsIn } from "../../src/domain/tracker/fields.ts"
+import { addressOf } from "../../src/domain/tracker/mail.ts"
 import { routeOf } from "../support/trackers.ts"
 
 test.each([
@@ -78,7 +80,26 @@ test("a pull request takes a conventional commit's title, within GitHub's limit"
   expect(pullTitle(routeOf("1"), `fix: ${"x".repeat(300)}`)).toHaveLength(256)
 })
 
-const READERS = [defuse, inline, prose, codeBlock, asShown, fieldsIn, commandIn]
+test("the evidence does not go under a comment in a template's code", () =>
+  expect(pullFrame(routeOf("1"), "```sh\n# run the tests\n```\n## Testing")).toContain(
+    "# run the tests\n```\n## Testing\n\n<!-- school:evidence -->",
+  ))
+
+test("whatever a template and a report hold, a pull request has each region once, and a second update changes nothing", () => {
+  const route = routeOf("1")
+  const marks = ["<!-- school:summary -->", "<!-- /school:evidence -->", "<!--", "## Summary", "**Tests**", "$&"]
+  const texts = fc
+    .array(fc.constantFrom(...marks, "\n", "\n", "\r\n", "```", "`", "word"))
+    .map((parts) => parts.join(""))
+  const check = (template, report) => {
+    const body = pullBody(route, `Done. ${report}`, pullFrame(route, template))
+    expect(body.match(/<!-- \/?school:(?:summary|evidence) -->/g)).toHaveLength(4)
+    expect(pullBody(route, `Done. ${report}`, body)).toBe(body)
+  }
+  fc.assert(fc.property(texts, texts, check), { seed: 1, numRuns: 500 })
+})
+
+const READERS = [defuse, inline, prose, codeBlock, asShown, fieldsIn, commandIn, addressOf, logExcerpt]
 
 test("no text is taken for a command unless it opens with one, and none breaks a reader", () => {
   const pieces = fc.constantFrom(

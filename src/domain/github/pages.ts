@@ -19,9 +19,11 @@ export const routeMark = (route: Route): string => `<!-- school:route ${encodeUR
 const opening = (name: string): string => `<!-- school:${name} -->`
 const closing = (name: string): string => `<!-- /school:${name} -->`
 
-// Only `<` in a fence survives escaping, so that is where an agent's text could imitate a mark.
+// Only `<` in a fence survives escaping, so that is where other text could imitate a mark.
+const unmarked = (markdown: string): string => markdown.replace(/(<!-- \/?school):/g, "$1\u2060:")
+
 const region = (name: string, markdown: string): string =>
-  `${opening(name)}\n\n${markdown.replace(/(<!-- \/?school):/g, "$1\u2060:")}\n\n${closing(name)}`
+  `${opening(name)}\n\n${unmarked(markdown)}\n\n${closing(name)}`
 
 const regionIn = (body: string, name: string): string | undefined => {
   const start = body.indexOf(opening(name))
@@ -59,15 +61,20 @@ export const publishedRound = (route: Route): Round | undefined => {
   return route.rounds.find(({ dispatch }) => dispatch.id === work)
 }
 
-/** Puts a region under the template's heading for it, or else at the end. */
+/** Puts a region under the template's heading for it, or else at the end. A comment in a fence is no heading. */
 const under = (template: string, heading: RegExp, fresh: string): string => {
-  const line = template.split("\n").find((each) => /^(?:#{1,6} |\*\*)/.test(each) && heading.test(each))
-  return line === undefined ? `${template}\n\n${fresh}` : template.replace(line, () => `${line}\n\n${fresh}\n`)
+  const lines = template.split("\n")
+  let fenced = false
+  const place = lines.findIndex((line) => {
+    if (/^ {0,3}(?:```[^`]*$|~~~)/.test(line)) fenced = !fenced
+    return !fenced && /^(?:#{1,6} |\*\*)/.test(line) && heading.test(line)
+  })
+  return place < 0 ? `${template}\n\n${fresh}` : lines.toSpliced(place + 1, 0, "", fresh, "").join("\n")
 }
 
 /** A new pull request's body before our regions are filled. The template's boxes stay unticked: they are promises. */
 export const pullFrame = (route: Route, template: string): string => {
-  const plain = fitted(withoutComments(template.replace(/\r\n?/g, "\n")).trim(), LIMITS.template)
+  const plain = fitted(unmarked(withoutComments(template.replace(/\r\n?/g, "\n"))).trim(), LIMITS.template)
   const summarised = under(plain, /summary|descri|what|change|overview/i, region("summary", ""))
   const framed = under(summarised, /\btest|verif|validat|evidence/i, region("evidence", ""))
   return `${routeMark(route)}\nCloses #${route.opened.issue}\n\n${framed.trim()}`

@@ -12,14 +12,16 @@ export interface Cache {
   readonly clear: (shelf: string) => Effect.Effect<void>
 }
 
+// Anyone can fill an issue with comments, and the state branch would keep them for ever.
+const MAX_ENTRY_CHARS = 500_000
 const NONCE_BYTES = 12
 const TAG_BYTES = 16
 
 // Hex, because no redaction pattern can match inside it.
-const seal = (secret: Buffer, value: unknown): string => {
+const seal = (secret: Buffer, json: string): string => {
   const nonce = randomBytes(NONCE_BYTES)
   const cipher = createCipheriv("aes-256-gcm", secret, nonce)
-  const sealed = Buffer.concat([cipher.update(deflateSync(JSON.stringify(value))), cipher.final()])
+  const sealed = Buffer.concat([cipher.update(deflateSync(json)), cipher.final()])
   return Buffer.concat([nonce, cipher.getAuthTag(), sealed]).toString("hex")
 }
 
@@ -60,10 +62,12 @@ export const makeCache = (token: string): Effect.Effect<Cache, never, Documents>
       put: (shelf, key, value) =>
         Effect.suspend(() => {
           const path = pathOf(shelf, key)
+          const json = JSON.stringify(value)
+          if (json.length > MAX_ENTRY_CHARS) return Effect.void
           recent.set(path, value)
           return shortLived && foreign.has(path)
             ? Effect.void
-            : Effect.ignore(documents.put(path, { sealed: seal(secretOf(path), value) }))
+            : Effect.ignore(documents.put(path, { sealed: seal(secretOf(path), json) }))
         }),
       clear: (shelf) =>
         Effect.flatMap(documents.list(folderOf(shelf)), (entries) =>

@@ -26,8 +26,8 @@ const HISTORY = `query($owner: String!, $name: String!, $number: Int!) {
 const History = S.Struct({ repository: S.Struct({ issue: EditHistory }) })
 const Pinned = S.Struct({ body: S.NullOr(S.String) })
 
-const issueOf = ({ number, title, body, labels, html_url }: GitHubIssue): Issue => {
-  const text = body.replace(/\r\n?/g, "\n")
+const issueOf = ({ number, title, body, labels, html_url }: GitHubIssue, clean: (text: string) => string): Issue => {
+  const text = clean(body).replace(/\r\n?/g, "\n")
   // The page shows a link to one of the repository's issues as its number.
   const home = html_url.replace(/issues\/\d+$/, "")
   const numbered = text.replace(/(https?:\/\/(?:[\w.:-]+\/){3})(?:issues|pull)\/(\d+)[\w#-]*/g, (link, start, id) =>
@@ -35,7 +35,7 @@ const issueOf = ({ number, title, body, labels, html_url }: GitHubIssue): Issue 
   )
   return {
     id: String(number),
-    title,
+    title: clean(title),
     body: text,
     labels: labels.map(({ name }) => name.toLowerCase()).filter((label) => !isStatusLabel(label)),
     url: html_url,
@@ -62,7 +62,7 @@ const vouchedFor = (
   issue: GitHubIssue,
 ): Effect.Effect<Either.Either<Issue, RefusedIssue>, Refusal, Session | Project> =>
   Effect.gen(function* () {
-    const { api, writersAmong } = yield* Session
+    const { api, writersAmong, withoutToken } = yield* Session
     const { label } = (yield* Project).config.github
     const id = String(issue.number)
     const refuse = (why: string): Either.Either<never, RefusedIssue> =>
@@ -79,7 +79,9 @@ const vouchedFor = (
     if (body === null) return refuse("it changed after it was labelled, and its history does not show the earlier text")
     // An issue form lets anyone set labels, and some labels loosen the gate. `bug` only tightens it.
     const labels = issue.labels.filter(({ name }) => name.toLowerCase() === "bug" || byWriter(name))
-    return Either.right(issueOf({ ...issue, labels, title: titleAt(moment, events, issue.title), body: asShown(body) }))
+    return Either.right(
+      issueOf({ ...issue, labels, title: titleAt(moment, events, issue.title), body: asShown(body) }, withoutToken),
+    )
   })
 
 export const ready = (
@@ -99,10 +101,12 @@ export const ready = (
     const writers = yield* session.writersAmong(candidates.map(({ user }) => user))
     const [refused, issues] = Arr.separate(
       yield* Effect.forEach(candidates, (issue) =>
-        writers.has(issue.user.login) ? Effect.succeed(Either.right(issueOf(issue))) : vouchedFor(issue),
+        writers.has(issue.user.login)
+          ? Effect.succeed(Either.right(issueOf(issue, session.withoutToken)))
+          : vouchedFor(issue),
       ),
     )
-    return { issues: scrub(issues, session.withoutToken), refused }
+    return { issues, refused }
   })
 
 export const withDiscussion = (issue: Issue): Effect.Effect<Issue, Refusal, Session> =>
