@@ -1,3 +1,4 @@
+import { join } from "node:path"
 import * as fc from "effect/FastCheck"
 import { describe, expect, it } from "vitest"
 import { pack, tokensIn } from "../../src/domain/learning/context.ts"
@@ -6,6 +7,8 @@ import { best, queryOf } from "../../src/domain/learning/relevance.ts"
 import { bestLine, rankFiles, symbolsIn } from "../../src/domain/learning/search.ts"
 import { termsOf, termsOfText } from "../../src/domain/learning/terms.ts"
 import { memoryOf, recall } from "../../src/domain/learning/trajectory.ts"
+import { loadTerms, saveTerms } from "../../src/layers/context/saved-terms.ts"
+import { scratch } from "../support/repo.ts"
 
 const ranked = (title, files) =>
   rankFiles(
@@ -58,6 +61,17 @@ describe("search", () => {
       expect(termsOfText("a known text", "code")).toEqual(expected)
     }
     fc.assert(fc.property(fc.uint8Array({ maxLength: 300 }), check), { seed: 1, examples: [[many]] })
+  })
+
+  it("reads back the terms that it saved, and no others", () => {
+    const path = join(scratch(), "terms")
+    const keys = fc.string({ unit: "binary" }).filter((key) => !key.includes("\0"))
+    const check = (entries) => {
+      const wanted = new Map(entries.slice(1))
+      saveTerms(path, new Map(entries), new Set(wanted.keys()))
+      expect(loadTerms(path)).toEqual(wanted)
+    }
+    fc.assert(fc.property(fc.array(fc.tuple(keys, fc.int32Array())), check), { seed: 1 })
   })
 
   it("takes the best places in order, the earlier of two that are equal, and none that scored nothing", () => {

@@ -26,7 +26,7 @@ const subcommand = (parent: Command, name: string, description: string): Command
 
 const defineExam = (parent: Command): void => {
   subcommand(parent, "build", "Mine the history for commits whose tests fail before and pass after. Needs no model.")
-    .option("--commits <n>", "how many commits to read", between(1, 100_000), 500)
+    .option("--commits <n>", "how many commits to read", between(1, 20_000), 500)
     .option("--tasks <n>", "stop at this many tasks", between(10, 1000), 60)
     .option("--recheck", "first drop the tasks that no longer hold")
     .action(async (options) => (await exam()).build(options))

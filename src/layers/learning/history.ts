@@ -36,15 +36,12 @@ export const mineHistory = (
       { stdin: `${ids}\n` },
     )
     const rows = listed.matchAll(/\0(\w+)\0(\w+)\0([^\0]*)\0\.([^\0]*)\0\n((?:[^\0]+\0)+)/g)
-    const commits = Array.from(rows, ([, commit = "", base = "", title = "", body = "", names = ""]) => ({
-      commit,
-      base,
-      title: bounded(redact(title), MAX_TITLE_CHARS),
-      body: bounded(redact(body), MAX_BODY_CHARS),
-      paths: names.split("\0").slice(0, -1),
-    })).filter(({ paths }) => {
+    const commits = Array.from(rows).flatMap(([, commit = "", base = "", title = "", body = "", names = ""]) => {
+      const paths = names.slice(0, -1).split("\0", MAX_FILES + 1)
       const classes = paths.length > MAX_FILES ? [] : paths.map(classOf)
-      return classes.includes("source") && classes.includes("test")
+      if (!classes.includes("source") || !classes.includes("test")) return []
+      const message = { title: bounded(redact(title), MAX_TITLE_CHARS), body: bounded(redact(body), MAX_BODY_CHARS) }
+      return [{ commit, base, ...message, paths }]
     })
     return { read: ids.split("\n").length, commits }
   })
