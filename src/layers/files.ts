@@ -51,6 +51,8 @@ export const writeWhole = (path: string, content: string | Uint8Array): void => 
   }
 }
 
+let packageRoot: string | undefined
+
 /** A file that ships with this package, whether we run from the source, the library or the bundle. */
 export const packageFile = (...parts: ReadonlyArray<string>): string =>
-  join(dirname(createRequire(import.meta.url).resolve("school-core/package.json")), ...parts)
+  join((packageRoot ??= dirname(createRequire(import.meta.url).resolve("school-core/package.json"))), ...parts)
