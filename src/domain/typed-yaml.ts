@@ -143,13 +143,15 @@ const valuesIn = (text: string): { readonly value: unknown; readonly joined: Rea
   const document = documentIn(text)
   if (document.errors[0] !== undefined) throw document.errors[0]
   const joined = new Set<unknown>()
+  const anchors = new Set<string | undefined>()
   visit(document, {
     Node: (_, node) => {
       const [start, end] = node.range ?? [0, 0]
-      if (isAlias(node) ? node.resolve(document) === undefined : node.tag?.startsWith("!")) {
+      if (isAlias(node) ? !anchors.has(node.source) : node.tag?.startsWith("!")) {
         const line = text.slice(0, start).split("\n").length
         throw new Error(`the value at line ${line} starts with ${isAlias(node) ? "*" : "!"}, so it needs quotes`)
       }
+      anchors.add(node.anchor)
       if (!isScalar(node) || node.type !== "PLAIN" || typeof node.value !== "string") return
       // Some editors curl quotes as they are typed.
       node.value = node.value.replace(/^[“‘]([^“”‘’]*)[”’]$/, "$1")

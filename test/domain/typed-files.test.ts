@@ -68,6 +68,7 @@ test.each([
   ],
   ["verify: { checks: none, setup: false }\n---\n", { verify: { checks: [], setup: [] } }],
   ["verify:\n  checks:\n    - '! grep -q\n      TODO'", { verify: { checks: ["! grep -q TODO"] } }],
+  ["judges: { cto: &both { agent: pi }, coo: *both }", { judges: { coo: { agent: "pi" } } }],
   ["budget: { issue_usd: .5 }", { budget: { issue_usd: 0.5 } }],
   ["judges: { cto: claude }", { judges: { cto: { agent: "claude" } } }],
   ["budget: { issue_usd: $3, day_time: 1h 30m }", { budget: { issue_usd: 3, day_time: 5_400_000 } }],
