@@ -18,14 +18,25 @@ const bundled = new Set([
   "which",
   "yaml",
 ])
-const external = Object.keys(manifest.dependencies).filter((name) => !bundled.has(name))
+const dependencies = Object.keys(manifest.dependencies)
+const within =
+  (packages: ReadonlyArray<string>) =>
+  (id: string): boolean =>
+    packages.some((name) => id === name || id.startsWith(`${name}/`))
 
 export default defineConfig([
   {
     input: "src/main.ts",
     platform: "node",
-    external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
+    external: within(dependencies.filter((name) => !bundled.has(name))),
     output: { dir: "dist/cli", cleanDir: true, comments: false },
+  },
+  // The library shares its dependencies, Effect above all, with the program that imports it.
+  {
+    input: { index: "src/index.ts", domain: "src/domain/index.ts", testing: "src/layers/test/index.ts" },
+    platform: "node",
+    external: within(dependencies),
+    output: { dir: "dist/lib", cleanDir: true, comments: false },
   },
   {
     input: "src/board/page/main.tsx",

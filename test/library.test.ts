@@ -2,15 +2,13 @@ import { execFile } from "node:child_process"
 import { resolve } from "node:path"
 import { promisify } from "node:util"
 import { rolldown } from "rolldown"
-import { beforeAll, expect, test } from "vitest"
+import { expect, test } from "vitest"
 import { BadInput, createSchool } from "../src/index.ts"
 import { sampleProject, SOLVES } from "./support/sample.ts"
 
 const exec = promisify(execFile)
 
 // The examples import the package by its name, so they run against what ships.
-beforeAll(() => exec("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"]))
-
 const runExample = async (name, { dir, env }) =>
   (await exec(resolve("node_modules/.bin/tsx"), [resolve("examples", name)], { cwd: dir, env })).stdout
 
@@ -45,7 +43,7 @@ test("the facade dispatches, verifies, and rejects with our own errors", async (
 
 test("the pure core imports nothing from Node", async () => {
   const { output } = await (
-    await rolldown({ input: "dist/lib/domain/index.js", external: /^node:/, treeshake: false })
+    await rolldown({ input: "dist/lib/domain.js", external: /^node:/, treeshake: false })
   ).generate()
   expect(output.flatMap(({ imports }) => imports)).toEqual([])
 })
