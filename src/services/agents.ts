@@ -30,6 +30,8 @@ export interface AgentRequest {
 export interface AgentRun extends Outcome {
   /** Its last message, as it gave it. */
   readonly answer: string
+  /** A line of the answer was too long to keep. */
+  readonly answerCut?: boolean | undefined
   /** For whatever it wrote: also removes the tokens of its own login. Default: the project's redactor. */
   readonly redact?: ((text: string) => string) | undefined
 }

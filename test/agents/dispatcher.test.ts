@@ -128,10 +128,16 @@ describe("a custom agent", () => {
     expect(stored("report.md").slice(-80)).toContain("cut here: it had 20000000 bytes")
   })
 
-  it("has its output cut like a report, where it stands for one", async () => {
-    const { dispatch, stored } = stage("head -c 3000000 /dev/zero | tr '\\0' x")
+  it("keeps the start of a long report that is all one line", async () => {
+    const { dispatch, stored } = stage(`yes word | head -c 2000000 | tr '\\n' ' ' > "$SCHOOL_REPORT"`)
     await dispatch()
-    expect(stored("report.md").slice(0, 60)).toContain("cut here: it had 3000000 characters")
+    expect(stored("report.md").split("word ")).toHaveLength(200_001)
+  })
+
+  it("has its output cut like a report, where it stands for one", async () => {
+    const { dispatch, stored } = stage("head -c 1500000 /dev/zero | tr '\\0' x")
+    await dispatch()
+    expect(stored("report.md").slice(0, 60)).toContain("cut here: it had 1500000 characters")
     expect(stored("report.md").length).toBeLessThan(1_000_100)
   })
 })

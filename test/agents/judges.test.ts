@@ -50,6 +50,7 @@ describe("a judge's command", () => {
   it.each([
     ["prints nothing", "true"],
     ["echoes its prompt, which holds a verdict", "cat"],
+    ["passes after a line too long to read", `head -c 2100000 /dev/zero; echo; echo '${PASS}'`],
     ["passes and then fails", `echo '${PASS}'; exit 1`],
     ["passes and then hangs", `echo '${PASS}'; sleep 300`],
   ])("has not run if it %s", async (_, line) =>
@@ -204,6 +205,14 @@ describe("an endpoint as judge", () => {
       "a passing fault",
       [
         [503, {}, {}],
+        [200, {}, completion()],
+      ],
+      { verdict: "PASS" },
+    ],
+    [
+      "a redirect",
+      [
+        [308, { location: "/v1/chat/completions?api-version=1" }, {}],
         [200, {}, completion()],
       ],
       { verdict: "PASS" },

@@ -45,7 +45,7 @@ describe.concurrent("school doctor", () => {
       rows: {
         git: starting("fail: .*Install git 2.38"),
         "agent absent": starting("fail: .*no-such-agent was not found"),
-        "agent refused": starting("fail: .*401"),
+        "agent refused": starting("fail: .*401 Unauthorized\\. Check"),
         "judge CTO": starting("fail: .*judges.cto"),
         "judge COO": starting("ok"),
         Orca: starting("warn: .*not_running.*Start the Orca app"),

@@ -52,6 +52,7 @@ describe.concurrent("after our death", { timeout: 300_000 }, () => {
     expect(await project.sweep()).toMatchObject([{ result: "removed" }])
     expect(project.git("show", `${project.captures()[0]}:src/f1.js`)).toBe("export {}")
     expect([project.orca.worktrees(), await project.sweep()]).toEqual([[], []])
+    expect(project.state("crew_runs.json")).toMatchObject([{ status: "failed", worktree_present: false }])
   })
 
   it("a missing sidecar keeps the record and warns, and no second crew starts until the first is overdue", async () => {
@@ -101,11 +102,12 @@ describe.concurrent("after our death", { timeout: 300_000 }, () => {
     expect(first.stderr).toContain("was not torn down")
     expect(project.state("crew_runs.json")).toMatchObject([{ worktree_present: true }])
     expect((await project.json("sweep")).swept).toMatchObject([
-      { result: "kept", detail: expect.stringContaining("locked") },
+      { result: "kept", detail: expect.stringMatching(/locked.*Mend that in Orca/) },
     ])
     project.orca.set("refuse-rm", false)
     project.write({ ".school/issues/2.md": "# Add another\n" })
     await project.json("run")
     expect(project.orca.worktrees()).toEqual([])
+    expect(project.state("crew_runs.json")).toMatchObject(Array(2).fill({ status: "done", worktree_present: false }))
   })
 })

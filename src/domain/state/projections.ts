@@ -64,7 +64,7 @@ const afterSweep = (run: CrewRun, note: unknown): CrewRun =>
 export const withCrewRuns = (
   registry: ReadonlyArray<CrewRun>,
   runs: ReadonlyArray<CrewRun>,
-  swept: ReadonlyMap<string, unknown> = new Map(),
+  swept: ReadonlyMap<string, unknown>,
 ): ReadonlyArray<CrewRun> => {
   const all = [...new Map([...registry, ...runs].map((run) => [`${run.started_at} ${run.crew_id}`, run]))]
     .sort(([a], [b]) => byText(a, b))

@@ -4,14 +4,13 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { NO_TRANSCRIPT, type Preset, type Transcript } from "../../domain/agents/preset.ts"
 import { parseJson } from "../../domain/json.ts"
-import { bounded } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { LocalStore } from "../../services/local-store.ts"
 import { readUntrusted } from "../untrusted-files.ts"
 
-const MAX_LINE = 8_000_000
+const MAX_LINE = 2_000_000
+const TOO_LONG = "[a line too long to keep]"
 const KEPT = 1_000_000
-const MAX_LOG = 2_500_000
 const MAX_RESULT_BYTES = 1_000_000
 
 /** Calls `onLine` with each line of a stream. A line that is too long to hold is replaced by a notice. */
@@ -19,7 +18,7 @@ const lineReader = (onLine: (line: string) => void): { write: (chunk: Buffer) =>
   const decoder = new StringDecoder()
   let line: string | null = ""
   const finish = (): void => {
-    onLine(line ?? "[a line too long to keep]")
+    onLine(line ?? TOO_LONG)
     line = ""
   }
   return {
@@ -60,6 +59,8 @@ const tail = (): { add: (line: string) => void; text: () => string } => {
 
 export interface Heard {
   readonly transcript: Transcript
+  /** The answer is its output, and a line of that was too long to keep. */
+  readonly answerCut: boolean
   readonly stdout: string
   readonly stderr: string
 }
@@ -88,9 +89,11 @@ export const listen = (
 ): Listener => {
   const [stdout, stderr] = [tail(), tail()]
   let transcript = NO_TRANSCRIPT
+  let answerCut = false
   const out = lineReader((line) => {
     if (preset?.noise?.test(line)) return
     stdout.add(line)
+    answerCut ||= line === TOO_LONG && preset?.prints !== "events"
     if (preset?.prints !== "events" || !line.startsWith("{")) return
     const before = transcript
     transcript = preset.read(before, Option.getOrNull(parseJson(line)))
@@ -103,6 +106,7 @@ export const listen = (
     const printed = stdout.text()
     return {
       transcript: preset?.prints === "events" ? transcript : printedBy(preset, printed, resultFile),
+      answerCut,
       stdout: printed,
       stderr: stderr.text(),
     }
@@ -117,6 +121,6 @@ export const storeLog = (
   { stdout, stderr }: Heard,
   redact: (text: string) => string,
 ): Effect.Effect<void, Unavailable, LocalStore> => {
-  const log = bounded(redact([stderr, stdout].filter(Boolean).join("\n\n")), MAX_LOG)
+  const log = redact([stderr, stdout].filter(Boolean).join("\n\n"))
   return log === "" ? Effect.void : Effect.flatMap(LocalStore, (store) => store.write(ref, `${log}\n`))
 }

@@ -102,12 +102,12 @@ const runOnce = (
     )
     yield* Effect.forEach(logins, ({ sync }) => Effect.ignore(sync))
 
-    const { transcript, stderr } = end()
+    const { transcript, answerCut, stderr } = end()
     const usage = spent(transcript)
     const said = preset?.prints === "events" ? (atStop ?? transcript) : transcript
     const exit = { ...exited, confined: project.config.sandbox !== "off", slept: slept(), stderr, ms: usage.ms }
     const outcome = conclude(agent, said, exit, { ms: Date.now(), timeZone: project.env["TZ"] }, redact)
-    const run = { ...outcome, usage, answer: said.answer, redact }
+    const run = { ...outcome, usage, answer: said.answer, answerCut, redact }
     return { run, superseded: logins.some((login) => login.superseded()) }
   }).pipe(Effect.scoped)
 

@@ -33,22 +33,25 @@ export const CUT_OFF: AgentRun = {
   answer: "",
 }
 
+/** Without the agent's own words, which are not for the journal. */
+const outcomeIn = S.decodeSync(Outcome)
+
 /** The ending and the redacted report, from what the run returned and what the agent wrote. */
 export const endingOf = (
   { dispatch }: Dispatched,
-  { answer, redact: redactRun, ...outcome }: AgentRun,
+  run: AgentRun,
   written: { readonly status: StatusLine | null; readonly report: string },
 ): Effect.Effect<{ readonly ended: Ended; readonly report: string }, never, Project> =>
   Effect.map(Project, (project) => {
     // After a crash there is no run to say what it was lent.
-    const redact = redactRun ?? withoutLogins(project)
+    const redact = run.redact ?? withoutLogins(project)
     // What a custom command prints may be a test's output, so only a preset's message can carry a status.
-    const spoke = outcome.ending === "done" && presetOf(agentNamed(dispatch.agent, project.config.agents)) !== null
+    const spoke = run.ending === "done" && presetOf(agentNamed(dispatch.agent, project.config.agents)) !== null
     const inFile = written.status
-    const said = spoke && (inFile === null || inFile.verb === "working") ? statusInMessage(answer) : inFile
-    const report = written.report === "" ? asReport(redact(answer.trim())) : redact(written.report)
+    const said = spoke && (inFile === null || inFile.verb === "working") ? statusInMessage(run.answer) : inFile
+    const report = written.report === "" ? asReport(redact(run.answer.trim())) : redact(written.report)
     const reportRef = report === "" ? null : runFile(dispatch.id, "report.md")
-    const ended = { ...withOwnWord(outcome, said && { ...said, note: redact(said.note) }), reportRef }
+    const ended = { ...withOwnWord(outcomeIn(run), said && { ...said, note: redact(said.note) }), reportRef }
     return { ended, report: `${report}\n` }
   })
 

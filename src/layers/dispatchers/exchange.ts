@@ -52,13 +52,13 @@ export const writtenStatus = ({ folder }: Exchange): StatusLine | null => {
   return standingOf(endStatus(feedStatus(NO_STATUS, decodeLossy(lines))))
 }
 
-/** Empty if it wrote none. A long one is cut at a line's end, which splits no credential. */
+/** Empty if it wrote none. A long one is cut between words, which splits no credential. */
 export const writtenReport = ({ folder }: Exchange): string => {
   const found = readUntrusted(folder, "report.md", MAX_REPORT_BYTES)
   if (found === null) return ""
   if (found.size === found.bytes.length) return decodeLossy(found.bytes).trim()
-  const lines = found.bytes.subarray(0, found.bytes.lastIndexOf("\n") + 1)
-  return `${decodeLossy(lines)}\n[The report was cut here: it had ${found.size} bytes.]`
+  const words = found.bytes.subarray(0, Math.max(found.bytes.lastIndexOf("\n"), found.bytes.lastIndexOf(" ")) + 1)
+  return `${decodeLossy(words)}\n[The report was cut here: it had ${found.size} bytes.]`
 }
 
 /** An agent's last message or its output, already redacted, in place of a report that it did not write. */

@@ -84,7 +84,7 @@ export const checkAgents: Effect.Effect<ReadonlyArray<Check>, never, Needs> = Ef
     const same = agent === undefined ? agents[0] : agents.find((row) => row.name === `agent ${agent}`)
     return same === undefined || (command ?? base_url ?? model) !== undefined
       ? check(name, "fail", callJudge(role))
-      : Effect.succeed({ ...same, name, detail: `is the ${same.name} above` })
+      : Effect.succeed({ ...same, name, detail: `is the ${same.name} above`, fix: null })
   })
   return [...agents, ...judged]
 })

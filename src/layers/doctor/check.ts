@@ -24,7 +24,7 @@ export const check = <R>(
 ): Effect.Effect<Check, never, R> =>
   Effect.match(probe, {
     onSuccess: (detail) => ({ name, status: "ok" as const, detail, fix: null }),
-    onFailure: ({ problem, fix }) => ({ name, status, detail: problem, fix }),
+    onFailure: ({ problem, fix }) => ({ name, status, detail: problem.replace(/(?<![.!?])$/, "."), fix }),
   })
 
 export const trouble = (problem: string, fix: string): Effect.Effect<never, Trouble> => Effect.fail({ problem, fix })

@@ -1,4 +1,3 @@
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -17,30 +16,31 @@ const RETRIES = Schedule.intersect(Schedule.exponential("2 seconds"), Schedule.r
 
 interface Reply {
   readonly status: number
-  readonly headers: IncomingHttpHeaders
+  readonly headers: Readonly<Record<string, unknown>>
   /** Null if it is over the limit. */
   readonly body: string | null
 }
 
-/** Not `fetch`, which gives up after five minutes whatever the judge's `timeout` is: a local model can take longer. */
+/** Node's own `fetch` gives up after five minutes, whatever the judge's `timeout` is. A local model can take longer. */
+const PATIENT = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_REPLY_BYTES, maxRedirections: 5 }
+
 const post = async (url: URL, apiKey: string | undefined, json: object, signal: AbortSignal): Promise<Reply> => {
-  const { request } = await (url.protocol === "https:" ? import("node:https") : import("node:http"))
+  const { Agent, errors, request } = await import("undici")
+  const dispatcher = new Agent(PATIENT)
   const headers = {
     "content-type": "application/json",
     "user-agent": "school-core",
     ...(apiKey && { authorization: `Bearer ${apiKey.trim()}` }),
   }
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { method: "POST", headers, signal }, resolve).on("error", reject).end(JSON.stringify(json))
-  })
-  const head = { status: response.statusCode ?? 0, headers: response.headers }
-  const chunks: Array<Buffer> = []
-  let size = 0
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MAX_REPLY_BYTES) return { ...head, body: null }
-    chunks.push(chunk)
+  try {
+    const reply = await request(url, { dispatcher, method: "POST", headers, body: JSON.stringify(json), signal })
+    return { status: reply.statusCode, headers: reply.headers, body: await reply.body.text() }
+  } catch (cause) {
+    if (cause instanceof errors.ResponseExceededMaxSizeError) return { status: 200, headers: {}, body: null }
+    throw cause
+  } finally {
+    await dispatcher.destroy()
   }
-  return { ...head, body: Buffer.concat(chunks).toString() }
 }
 
 const noAnswer = (note: string, retryAt?: string): AgentRun => ({
@@ -53,7 +53,7 @@ const noAnswer = (note: string, retryAt?: string): AgentRun => ({
 })
 
 /** As OpenRouter reports it, with the provider's own bill where the key is the user's; or as LiteLLM does. */
-const costOf = (json: unknown, headers: IncomingHttpHeaders): number | null => {
+const costOf = (json: unknown, headers: Reply["headers"]): number | null => {
   const charged = amountAt(json, "usage.cost")
   const ownKey = valueAt(json, "usage.is_byok") === true
   if (charged !== null) return charged + (ownKey ? sumAt(json, "usage.cost_details.upstream_inference_cost") : 0)
@@ -70,9 +70,8 @@ const runOf = ({ status, headers, body }: Reply): AgentRun => {
     const now = { ms: Date.now() }
     const wait = Number(headers["retry-after"]) * 1000
     const how = status >= 300 ? status : "with no chat completion"
-    const moved = headers.location === undefined ? "" : ` (moved to ${headers.location})`
     const resetsAt = wait > 0 ? now.ms + wait : resetIn(said, now)
-    return noAnswer(`Its endpoint answered ${how}${moved}: ${said}`, plausibleReset(resetsAt, now))
+    return noAnswer(`Its endpoint answered ${how}: ${said}`, plausibleReset(resetsAt, now))
   }
   const reason = textAt(choice, "finish_reason")
   const cut = ["length", "content_filter", "error"].includes(reason)

@@ -41,9 +41,10 @@ const notRun = (reason: string): Review => ({ verdict: "not_run", score: 0, find
 
 const reviewOf = (run: AgentRun, prompt: string, redact: (text: string) => string): Review => {
   const { usage, retry_at } = run
+  const parsed = run.answerCut ? Either.left("a line of it is too long") : parseAnswer(run.answer, prompt, redact)
   const judged =
     run.ending === "done"
-      ? Either.mapLeft(parseAnswer(run.answer, prompt, redact), (why) => `The judge's answer cannot be used: ${why}.`)
+      ? Either.mapLeft(parsed, (why) => `The judge's answer cannot be used: ${why}.`)
       : Either.left(run.note)
   return Either.match(judged, {
     onLeft: (why) => ({ ...notRun(bounded(oneLine(redact(why)), MAX_REASON)), usage, ...(retry_at && { retry_at }) }),

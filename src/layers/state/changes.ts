@@ -44,11 +44,16 @@ const addJournals = Effect.fnUntraced(function* (snapshot: Snapshot, pending: Ad
   return routes
 })
 
-const crewRegistry = (snapshot: Snapshot, routes: ReadonlyArray<Route>): Effect.Effect<unknown, Unavailable> =>
-  Effect.map(snapshot.text(Layout.CREW_RUNS), (text) => {
-    const stored = jsonIn(text ?? "")
-    return Projections.withCrewRuns(Array.isArray(stored) ? stored : [], routes.flatMap(Projections.crewRunsOf))
-  })
+const crewRegistry = Effect.fnUntraced(function* (
+  snapshot: Snapshot,
+  { documents }: Additions,
+  routes: ReadonlyArray<Route>,
+) {
+  const stored = jsonIn((yield* snapshot.text(Layout.CREW_RUNS)) ?? "")
+  const [known, runs] = [Array.isArray(stored) ? stored : [], routes.flatMap(Projections.crewRunsOf)]
+  if (known.length + runs.length === 0) return []
+  return Projections.withCrewRuns(known, runs, yield* documentsIn(snapshot, documents, Projections.SWEPT_CREWS))
+})
 
 const summaries = Effect.fnUntraced(function* (snapshot: Snapshot, additions: Additions, routes: ReadonlyArray<Route>) {
   const index = withRoutes(yield* snapshot.index, routes)
@@ -76,7 +81,8 @@ export const changesFor = Effect.fnUntraced(function* (snapshot: Snapshot, addit
   const files: Files = new Map()
   const routes = yield* addJournals(snapshot, additions.segments, files)
   const documents = new Map(additions.documents)
-  if (routes.length > 0) documents.set(Layout.CREW_RUNS, yield* crewRegistry(snapshot, routes))
+  const swept = [...documents.keys()].some((path) => path.startsWith(`${Projections.SWEPT_CREWS}/`))
+  if (routes.length > 0 || swept) documents.set(Layout.CREW_RUNS, yield* crewRegistry(snapshot, additions, routes))
   const isEmpty = snapshot.commit === null && files.size === 0 && documents.size === 0
   const summarized = additions.summarize && !isEmpty ? yield* summaries(snapshot, additions, routes) : []
   for (const [path, value] of [...documents, ...summarized]) {
