@@ -86,7 +86,7 @@ jobs:
       - name: Get the App's token
         id: app
         if: env.HAS_APP == 'true'
-        uses: actions/create-github-app-token@v2
+        uses: actions/create-github-app-token@v3
         with:
           app-id: ${{ secrets.SCHOOL_APP_ID }}
           private-key: ${{ secrets.SCHOOL_APP_KEY }}
@@ -164,7 +164,7 @@ jobs:
           echo /nix/var/nix/profiles/default/bin >> "$GITHUB_PATH"
       - name: Keep the project's setup and baselines
         if: github.event_name != 'pull_request_review'
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: |
             ~/.cache/school/*/setup
@@ -176,7 +176,7 @@ jobs:
       - name: Get the App's token
         id: app
         if: env.HAS_APP == 'true'
-        uses: actions/create-github-app-token@v2
+        uses: actions/create-github-app-token@v3
         with:
           app-id: ${{ secrets.SCHOOL_APP_ID }}
           private-key: ${{ secrets.SCHOOL_APP_KEY }}
@@ -211,7 +211,7 @@ jobs:
       - name: Renew the App's token, which lasts an hour
         id: renewed
         if: ${{ !cancelled() && steps.work.outcome != 'skipped' && env.HAS_APP == 'true' }}
-        uses: actions/create-github-app-token@v2
+        uses: actions/create-github-app-token@v3
         with:
           app-id: ${{ secrets.SCHOOL_APP_ID }}
           private-key: ${{ secrets.SCHOOL_APP_KEY }}
@@ -229,7 +229,7 @@ jobs:
         run: school run --issue "$ISSUE" --max 0
       - name: Keep the redacted logs
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: school-logs-${{ matrix.key }}
           path: .git/school/runs/*/*.log
@@ -274,7 +274,7 @@ jobs:
           GIT_CONFIG_VALUE_1: '!f() { t=$GITHUB_TOKEN; if [ -n "$APP_DEADLINE" ] && [ "$(date +%s)" -gt "$APP_DEADLINE" ]; then t=$JOB_TOKEN; fi; echo username=x-access-token; echo "password=$t"; }; f'
           GITHUB_TOKEN: ${{ github.token }}
         run: school board --out "$RUNNER_TEMP/board"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: school-board
           path: ${{ runner.temp }}/board

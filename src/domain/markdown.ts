@@ -1,7 +1,7 @@
 import { bounded, oneLine } from "./text.ts"
 
 /** GitHub refuses a longer body or comment. */
-export const COMMENT_LIMIT = 65_536
+const COMMENT_LIMIT = 65_536
 
 // Takes no room on the page, and ends a mention or a reference for GitHub.
 const JOINER = "\u2060"

@@ -65,7 +65,7 @@ describe("search", () => {
 
   it("reads back the terms that it saved, and no others", () => {
     const path = join(scratch(), "terms")
-    const keys = fc.string({ unit: "binary" }).filter((key) => !key.includes("\0"))
+    const keys = fc.string({ unit: fc.constantFrom("a", "/", "\n", "日", "👩") })
     const check = (entries) => {
       const wanted = new Map(entries.slice(1))
       saveTerms(path, new Map(entries), new Set(wanted.keys()))

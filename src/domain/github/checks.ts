@@ -3,7 +3,7 @@ import { isRecorded } from "../tracker/commands.ts"
 import type { CheckRun, CombinedStatus } from "./resources.ts"
 
 /** Repairs in a row for failed checks. After these, it takes a person's word to start another. */
-export const CHECK_REPAIRS = 2
+const CHECK_REPAIRS = 2
 
 export const checksId = (commit: string): string => `checks:${commit}`
 

@@ -81,7 +81,7 @@ export const restoreCaches: Step = {
   name: "Keep the project's setup and baselines",
   // A review runs on the pull request's ref, whose caches the change's own CI run could have written.
   if: "github.event_name != 'pull_request_review'",
-  uses: "actions/cache@v4",
+  uses: "actions/cache@v5",
   with: {
     path: script("~/.cache/school/*/setup", ".git/school/gate"),
     key: `school-${expression("runner.os")}-${expression("github.sha")}`,
@@ -93,7 +93,7 @@ export const appToken = (id: string): Step => ({
   name: "Get the App's token",
   id,
   if: "env.HAS_APP == 'true'",
-  uses: "actions/create-github-app-token@v2",
+  uses: "actions/create-github-app-token@v3",
   with: {
     "app-id": expression("secrets.SCHOOL_APP_ID"),
     "private-key": expression("secrets.SCHOOL_APP_KEY"),

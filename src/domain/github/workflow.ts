@@ -211,7 +211,7 @@ const workJob = (facts: WorkflowFacts): object => {
       {
         name: "Keep the redacted logs",
         if: "always()",
-        uses: "actions/upload-artifact@v4",
+        uses: "actions/upload-artifact@v6",
         with: {
           name: `school-logs-${expression("matrix.key")}`,
           path: ".git/school/runs/*/*.log",
@@ -244,8 +244,8 @@ const boardJob = ({ config, fromSource }: WorkflowFacts): object => {
         run: 'school board --out "$RUNNER_TEMP/board"',
       },
       config.github.pages
-        ? { uses: "actions/upload-pages-artifact@v4", with: { path } }
-        : { uses: "actions/upload-artifact@v4", with: { name: "school-board", path, overwrite: true } },
+        ? { uses: "actions/upload-pages-artifact@v5", with: { path } }
+        : { uses: "actions/upload-artifact@v6", with: { name: "school-board", path, overwrite: true } },
     ],
   }
 }
@@ -260,7 +260,7 @@ const PAGES_JOB = {
   permissions: { pages: "write", "id-token": "write" },
   concurrency: { group: "school-pages", "cancel-in-progress": false },
   environment: { name: "github-pages", url: expression("steps.deploy.outputs.page_url") },
-  steps: [{ id: "deploy", uses: "actions/deploy-pages@v4" }],
+  steps: [{ id: "deploy", uses: "actions/deploy-pages@v5" }],
 }
 
 const HEADER = `# Written by \`school init --github\`, which never overwrites it: edit it freely.

@@ -86,7 +86,7 @@ export interface ExamSummary {
   readonly ms: number
 }
 
-export const summarise = ({ agent, set, at, marks }: ExamResult): ExamSummary => {
+const summarise = ({ agent, set, at, marks }: ExamResult): ExamSummary => {
   const passed = sum(marks.map((mark) => Number(mark.passed)))
   const prices = marks.flatMap(({ usage }) => usage.usd ?? [])
   const enough = marks.length >= FEWEST_TASKS

@@ -73,7 +73,7 @@ export const rulingsOf = (documents: ReadonlyMap<string, unknown>): ReadonlyArra
   storedAs(Ruling, documents).toSorted((a, b) => byText(a.at, b.at) || byText(a.proposal, b.proposal))
 
 /** The promotions that have not been reverted. */
-export const inForce = (rulings: ReadonlyArray<Ruling>): ReadonlyArray<Ruling> =>
+const inForce = (rulings: ReadonlyArray<Ruling>): ReadonlyArray<Ruling> =>
   rulings.filter(
     ({ kind, proposal }) =>
       kind === "promote" && !rulings.some((other) => other.kind === "revert" && other.proposal === proposal),

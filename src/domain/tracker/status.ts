@@ -1,13 +1,7 @@
 import { currentRound, type Route } from "../route/route.ts"
 import { endingId, isRecorded } from "./commands.ts"
 
-export const STATUS_LABELS = [
-  "school-working",
-  "school-review",
-  "school-blocked",
-  "school-failed",
-  "school-done",
-] as const
+const STATUS_LABELS = ["school-working", "school-review", "school-blocked", "school-failed", "school-done"] as const
 export type StatusLabel = (typeof STATUS_LABELS)[number]
 
 export const isStatusLabel = (label: string): boolean => STATUS_LABELS.some((status) => status === label.toLowerCase())

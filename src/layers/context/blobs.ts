@@ -7,9 +7,11 @@ import { gitEnv, gitFailure } from "../git.ts"
 
 /** A larger file is data or generated, and is found by its path alone. */
 export const MAX_FILE_BYTES = 512 * 1024
-const NOTHING = Buffer.alloc(0)
+const NOTHING = new Uint8Array()
 
-const textIn = (bytes: Buffer): Buffer => (bytes.subarray(0, 8000).includes(0) ? NOTHING : bytes)
+// Never a Buffer: `termsOf` is much slower once it has met two kinds of array.
+const textIn = (bytes: Buffer): Uint8Array =>
+  bytes.subarray(0, 8000).includes(0) ? NOTHING : new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length)
 
 /** Hands over each blob's text as git unpacks it. One that is binary, too large or absent is empty. */
 export const readTexts = (
