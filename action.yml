@@ -38,7 +38,7 @@ runs:
     - name: Build school
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --ignore-scripts --no-audit --no-fund && npx rolldown -c
+      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npx rolldown -c
 
     - name: Verify
       id: verify

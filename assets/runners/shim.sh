@@ -10,6 +10,13 @@ announce() {
   unset SCHOOL_RESULTS
 }
 
+# Go takes -C only as its first flag, before or after the command.
+case "$tool $1 $2" in
+  "go -C "*) cd "$2" && shift 2 || exit ;;
+  "go test -C") cd "$3" && shift 3 && set -- test "$@" || exit ;;
+  "go test -C="*) cd "${2#-C=}" && shift 2 && set -- test "$@" || exit ;;
+esac
+
 case "$tool $1" in
   "go test")
     shift

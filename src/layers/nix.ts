@@ -5,6 +5,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as S from "effect/Schema"
 import { oneLine } from "../domain/text.ts"
+import { quoted } from "../domain/toolchain/shell.ts"
+import { stringsOf } from "../domain/toolchain/tree.ts"
 import { Nix, ShellUnavailable } from "../services/nix.ts"
 import { Process } from "../services/process.ts"
 import { Project } from "../services/project.ts"
@@ -16,6 +18,7 @@ const EVALUATION_MS = 60 * 60_000
 const DevEnv = S.parseJson(
   S.Struct({
     variables: S.Record({ key: S.String, value: S.Struct({ type: S.String, value: S.optional(S.Unknown) }) }),
+    bashFunctions: S.optional(S.Record({ key: S.String, value: S.String })),
   }),
 )
 
@@ -23,13 +26,26 @@ const DevEnv = S.parseJson(
 const OF_THE_BUILD =
   /^(?:BASHOPTS|HOME|HOSTNAME|NIX_(?:BUILD_TOP|ENFORCE_PURITY|LOG_FD|REMOTE)|(?:OLD)?PWD|PPID|SHELL(?:OPTS)?|SHLVL|(?:NIX_)?SSL_CERT_FILE|TE?MP(?:DIR)?|TERM|TZ|UID|_|shellHook)$/
 
+/** The shell's hook, after the functions and unexported variables that it reaches. All of them would not fit in an argument. */
+const hookOf = ({ variables, bashFunctions = {} }: typeof DevEnv.Type): string => {
+  const definitions = new Map(Object.entries(bashFunctions).map(([name, body]) => [name, `${name} () {\n${body}}\n`]))
+  for (const [name, { type, value }] of Object.entries(variables)) {
+    if (OF_THE_BUILD.test(name)) continue
+    const words = stringsOf(value).map(quoted).join(" ")
+    if (type === "var" || type === "array") definitions.set(name, `${name}=${type === "var" ? words : `(${words})`}\n`)
+  }
+  const parts = new Set(stringsOf(variables["shellHook"]?.value))
+  for (const part of parts) for (const word of part.match(/\w+/g) ?? []) parts.add(definitions.get(word) ?? "")
+  return [...parts].toReversed().join("")
+}
+
 const unavailable = (reason: string): ShellUnavailable => new ShellUnavailable({ reason })
 
 export const NixLive: Layer.Layer<Nix, never, Process | Project> = Layer.effect(
   Nix,
   Effect.gen(function* () {
     const processes = yield* Process
-    const { env, storeDir } = yield* Project
+    const { env, storeDir, redact } = yield* Project
     const roots = join(storeDir, "nix")
     return {
       verifyShell: (folder) =>
@@ -53,19 +69,18 @@ export const NixLive: Layer.Layer<Nix, never, Process | Project> = Layer.effect(
               ),
             ),
           )
-          const said = exited.timedOut ? "it timed out" : oneLine(exited.stderr.toString()).slice(-600)
+          const said = exited.timedOut ? "it timed out" : oneLine(redact(exited.stderr.toString())).slice(-600)
           const failure = unavailable(
             `The verifyShell of flake.nix does not evaluate: ${said}. Try \`nix develop .#verifyShell\`.`,
           )
           if (exited.code !== 0) return yield* failure
-          const { variables } = yield* Effect.mapError(S.decode(DevEnv)(exited.stdout.toString()), () => failure)
-          const exported = Object.entries(variables).flatMap(([name, { type, value }]) =>
+          const shell = yield* Effect.mapError(S.decode(DevEnv)(exited.stdout.toString()), () => failure)
+          const exported = Object.entries(shell.variables).flatMap(([name, { type, value }]) =>
             type === "exported" && typeof value === "string" && !OF_THE_BUILD.test(name)
               ? [[name, value] as const]
               : [],
           )
-          const hook = variables["shellHook"]?.value
-          return { env: Object.fromEntries(exported), hook: typeof hook === "string" ? hook : "" }
+          return { env: Object.fromEntries(exported), hook: hookOf(shell) }
         }),
     }
   }),

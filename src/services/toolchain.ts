@@ -36,10 +36,14 @@ export interface CommandRun {
   readonly tests: ReadonlyArray<TestResult> | null
   /** False if the runner stopped before the end of its own plan or summary. */
   readonly complete: boolean
+  /** It reported more results than are read, so `tests` is empty. */
+  readonly overflowed?: boolean | undefined
   /** Tests outside the given `files` may have been left out. */
   readonly narrowed?: boolean | undefined
   /** The end of what it printed. */
   readonly output: string
+  /** How many lines it printed in all. They are not counted for a test command. */
+  readonly lines?: number | undefined
   readonly ms: number
 }
 

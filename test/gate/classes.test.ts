@@ -2,7 +2,7 @@ import * as FastCheck from "effect/FastCheck"
 import { describe, expect, test } from "vitest"
 import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
 import { classify, overlayTaking } from "../../src/domain/gate/change.ts"
-import { sameCode, skeleton, withoutComments } from "../../src/domain/gate/code.ts"
+import { sameCode, skeleton, testTitles, withoutComments } from "../../src/domain/gate/code.ts"
 import { editsOf } from "../../src/domain/gate/patch.ts"
 import { classOfPath } from "../../src/domain/gate/paths.ts"
 import { joinRust, splitRust } from "../../src/domain/gate/rust.ts"
@@ -36,6 +36,28 @@ describe("a file's class", () => {
       globs,
     )
     expect(change.map(({ parts }) => parts[0].class)).toEqual(["source", "test"])
+  })
+
+  test("is not the config's where a glob there starts with !", () => {
+    const globs = { ...DEFAULT_CONFIG.verify.classes, docs: ["/notes", "!notes/api.js"] }
+    const change = classify(
+      ["notes/a.js", "notes/api.js", "src/a.js"].map((path) => fileChange(path, "a\n", "b\n")),
+      globs,
+    )
+    expect(change.map(({ parts }) => parts[0].class)).toEqual(["docs", "source", "source"])
+  })
+
+  test.each(["160000", "120000"])("of a submodule or a link is that of a folder: mode %s", (mode) => {
+    const files = ["tests", "vendor", "engine"].map((path) => ({
+      ...fileChange(path, "a\n", "b\n"),
+      after: { path, mode, blob: "b" },
+    }))
+    const change = classify(files, DEFAULT_CONFIG.verify.classes)
+    expect(change.map(({ parts }) => parts[0].class)).toEqual(["test", "harness", "source"])
+  })
+
+  test("is harness for a manifest that is nested too deeply to compare", () => {
+    expect(classesOf("package.json", "{}", `${'{"a":'.repeat(20_000)}1${"}".repeat(20_000)}`)).toEqual(["harness"])
   })
 
   test.each<any>([
@@ -161,7 +183,17 @@ describe("on any text", () => {
   const text = FastCheck.array(FastCheck.constantFrom(...pieces, "a", "@@ -1 +1 @@", "+", "-", ":", "=")).map((all) =>
     all.join(""),
   )
-  const path = FastCheck.constantFrom("a.js", "a.py", "a.go", "a.rs", "package.json", "Cargo.toml", "yarn.lock")
+  const path = FastCheck.constantFrom(
+    "a.js",
+    "a.py",
+    "a.go",
+    "a.rs",
+    "package.json",
+    "Cargo.toml",
+    "yarn.lock",
+    "go.mod",
+    "requirements.txt",
+  )
 
   test("the readers keep offsets and never throw", () =>
     FastCheck.assert(
@@ -170,7 +202,9 @@ describe("on any text", () => {
         expect(skeleton(name, a).split("\n")).toHaveLength(a.split("\n").length)
         expect(sameCode(name, a, a)).toBe(true)
         expect(splitRust(a).source.split("\n")).toHaveLength(a.split("\n").length)
-        editsOf(a)
+        expect(editsOf(a).every(({ removed, added }) => removed.length + added.length > 0)).toBe(true)
+        expect(joinRust(a, "")).toBe(splitRust(a).source)
+        expect(testTitles(a + b)).not.toContain("")
         expect(changeOf({ [name]: [a, b] })[0].parts.length).toBeGreaterThan(0)
       }),
       { seed: 7, numRuns: 500 },

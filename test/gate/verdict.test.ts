@@ -60,6 +60,20 @@ const two = (code) => ({ ...run("old"), commands: [...run("old").commands, step(
 const lint = (output) => [step({ code: 1, output })]
 const untested = (base, candidate) => ({ files: SOURCE, base, candidate, held: candidate, before: base })
 
+const unloaded = run("old !test/new.js@test/new.js")
+unloaded.commands[0].tests[1].wholeFile = true
+const rewriting = (old) => ({
+  files: {
+    ...SOURCE,
+    ...NEW_TEST,
+    "test/old.js": [1, 2].map((n) => `test("old", () => {\n  assert(g() > ${n})\n})\n`),
+  },
+  base: [run(old)],
+  candidate: run(`${old} new@test/new.js`),
+  held: run(old),
+  before: [run(`${old} !new@test/new.js`)],
+})
+
 describe("the verdict", () => {
   test.each([
     ["a proven fix", {}, "pass"],
@@ -135,6 +149,25 @@ describe("the verdict", () => {
     ["a new test that never runs", { files: NEW_TEST, candidate: run("old") }, "person test-not-run"],
     ["a new test that is skipped", { files: NEW_TEST, candidate: run("old ~new") }, "person test-not-run"],
     ["results that cannot be read", untested([run(null)], run(null)), "person unreadable"],
+    [
+      "a change to docs whose results cannot be read",
+      { ...untested([run(null)], run(null)), files: { "README.md": ["a\n", "b\n"] } },
+      "person unreadable",
+    ],
+    [
+      "a bad exit code, where the base only stops early",
+      { base: [run("old", { complete: false })], candidate: run("old new", { complete: false, code: 1 }) },
+      "fail command-failed",
+    ],
+    ["a proof whose run reports too much", { before: [run("", { complete: false, overflowed: true })] }, "unavailable"],
+    [
+      "a new test in a file that loads on neither side",
+      { files: NEW_TEST, base: [unloaded], candidate: unloaded, held: unloaded },
+      "person test-not-run",
+    ],
+    ["a rewritten test that runs here", rewriting("old@test/old.js"), "pass"],
+    ["a rewritten test that runs here once it is built", rewriting("old@dist/old.js"), "pass"],
+    ["a rewritten test that never runs here", rewriting("other@test/other.js"), "person assertions-changed"],
     ["a command that only the change breaks", untested([run(null)], run(null, { code: 1 })), "fail command-failed"],
     ["no passing test on either side", untested([run("!a")], run("!a")), "unavailable"],
     ["no test at all", untested([run("")], run("")), "unavailable"],

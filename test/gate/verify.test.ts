@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer"
 import { describe, expect, test } from "vitest"
 import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
 import { GateLive } from "../../src/layers/gate/index.ts"
+import { findSecrets } from "../../src/layers/gate/secrets.ts"
 import { standaloneGate } from "../../src/layers/gate/standalone.ts"
 import { memoryRunCache } from "../../src/layers/test/run-cache.ts"
 import { runBaseline } from "../../src/pipeline/gate/baseline.ts"
@@ -122,6 +123,39 @@ describe("school verify", () => {
     expect(await repo.verify()).toMatchObject({ code: 1, findings: [{ kind: "build-failed" }] })
   })
 
+  test("fails an entry of several lines at any of them", async () => {
+    const repo = project({}, { checks: ["grep -q 1 value\ntrue"], commands: ["sh test.sh\ngrep -q 1 value\ntrue"] })
+    repo.commit(FIX)
+    expect(await repo.verify()).toMatchObject({
+      code: 1,
+      findings: [{ kind: "command-failed" }, { kind: "check-failed" }],
+    })
+  })
+
+  test("sees a new complaint before the part of a linter's output that is kept", async () => {
+    const repo = project({}, { checks: ["grep 2 value; seq 100000; false"] })
+    repo.commit(FIX)
+    expect(await repo.verify()).toMatchObject({ code: 1, findings: [{ kind: "check-failed" }] })
+  })
+
+  test("stops at a base that reports more than is read, and says so", async () => {
+    const repo = project(
+      {},
+      { commands: ["sh test.sh; head -c 9000000 /dev/zero > r.xml"], reports: ["*.xml", "!pom.xml"] },
+    )
+    repo.commit(FIX)
+    expect(await repo.verify()).toMatchObject({ code: 3, reason: expect.stringContaining("8 MiB of report files") })
+    expect(repo.runs()).toBe(1)
+  })
+
+  test("leaves to a person a diff of too many lines, and a small edit to too large a file", async () => {
+    const large = `${"a ".repeat(500)}\n`.repeat(8400)
+    const repo = project({ "large.js": large })
+    repo.commit({ ...FIX, "large.js": `${large}b\n`, "long.js": "\n".repeat(250_001) })
+    const findings = ["large.js", "long.js"].map((file) => ({ kind: "unread-file", file }))
+    expect(await repo.verify()).toMatchObject({ code: 4, findings })
+  })
+
   test("never passes an empty change for a bug, nor a red commit that has no change", async () => {
     expect(await project().verify(["--label", "bug"])).toMatchObject({ code: 1, findings: [{ kind: "empty" }] })
     expect((await project().verify()).code).toBe(0)
@@ -173,6 +207,26 @@ describe("the gate", () => {
     })
     const found = await repo.provide(Effect.flatMap(Gate, (gate) => gate.secrets(repo.base, commit)))
     expect(found.map(({ file }) => file)).toEqual(["test/d"])
+  })
+
+  test("finds a secret wherever it lies in a long file, and stops counting in a file full of them", async () => {
+    const repo = project()
+    const edges = [(128 << 10) - 20, (144 << 10) - 20, 300_000]
+    const files = edges.flatMap((at) => [
+      [`binary-${at}`, `${"\0".repeat(9000)}${" ".repeat(at)}${TOKEN}${" ".repeat(50_000)}`],
+      [
+        `text-${at}`,
+        `${"\n".repeat(at % 1000)}${" ".repeat(at - (at % 1000))}shpat_${"0a".repeat(16)}\n${" ".repeat(50_000)}`,
+      ],
+    ])
+    const many = Array.from({ length: 20_000 }, (_, n) => `${TOKEN.slice(0, -5)}${10_000 + n}\n`).join("")
+    const commit = repo.commit({ ...Object.fromEntries(files), clean: "\0".repeat(9000), empty: "", many })
+    const { findings } = await repo.provide(findSecrets(repo.base, commit))
+    expect(findings.map(({ file, line }) => `${file} ${line}`)).toEqual([
+      ...edges.map((at) => `binary-${at} undefined`),
+      ...[1, 2, 3, 4, 5].map((line) => `many ${line}`),
+      ...edges.map((at) => `text-${at} ${(at % 1000) + 1}`),
+    ])
   })
 
   const verifyIn = (repo, commit, fixesBug = true) =>
@@ -227,15 +281,20 @@ describe("the gate", () => {
     expect(repo.runs()).toBe(1 + commits.length)
   })
 
-  test("shows an internal error as unavailable", async () => {
+  test.each([
+    [false, "unavailable"],
+    [true, "fail"],
+  ])("with strict %s, shows an internal error as %s", async (strict, project_gate) => {
     const repo = project()
     const broken = Layer.provide(
       Layer.fresh(GateLive),
       Layer.succeed(Toolchain, { plan: () => Effect.die(new Error("no such luck")) }),
     )
-    const verifying = Effect.flatMap(Gate, (gate) => gate.verify(request(repo, repo.commit(FIX))))
+    const verifying = Effect.flatMap(Gate, (gate) =>
+      gate.verify({ ...request(repo, repo.commit(FIX)), settings: { ...repo.settings, strict } }),
+    )
     expect(await repo.provide(Effect.provide(verifying, broken))).toMatchObject({
-      project_gate: "unavailable",
+      project_gate,
       reason: expect.stringContaining("no such luck"),
     })
   })

@@ -25,6 +25,10 @@ describe("from manifests", () => {
       { setup: ["npm ci"], commands: ["npm test"] },
     ],
     [
+      { "package.json": scripts({ test: "mocha" }, { packageManager: "yarn@4.5.0" }), "yarn.lock": "" },
+      { setup: ["yarn install --immutable"], commands: ["yarn test"] },
+    ],
+    [
       { ...MOCHA, "pnpm-lock.yaml": "" },
       { setup: ["pnpm install --frozen-lockfile"], commands: ["pnpm test"] },
     ],
@@ -171,6 +175,14 @@ describe("a setup's recipe", () => {
     )
   })
 
+  it("reads once a list of requirements, or an extra, that includes itself", () => {
+    const files = {
+      "pyproject.toml": `[project]\nname = "me"\n[project.optional-dependencies]\nall = [${'"me[all]", '.repeat(50)}"b"]`,
+      "dev.txt": `${"-r dev.txt\n".repeat(50)}a\n.[all]`,
+    }
+    expect(recipe(files, "pip install -r dev.txt").written[0][1]).toBe("a\nb")
+  })
+
   it("sees a risk to the caller's logins in a dependency on git, and none in a version", () => {
     const dependencies = { a: "^1.0.0", b: "someone/b", c: "npm:@scope/c@1" }
     expect(risksIn("package.json", () => JSON.stringify({ dependencies }))).toEqual(["someone/b"])
@@ -213,6 +225,11 @@ it("never throws, whatever the files hold", () => {
     Makefile: line.map((text) => `test: test\n\t${text}`),
     "pyproject.toml": fc.string(),
     "Cargo.toml": fc.string(),
+    "requirements.txt": line,
+    "test_a.py": fc.constant(""),
+    "setup.py": line.map((text) => `install_requires=[${text}`),
+    "setup.cfg": line.map((text) => `[options]\ninstall_requires =${text}`),
+    "tox.ini": line.map((text) => `[testenv]\ndeps =${text}`),
   })
   fc.assert(
     fc.property(files, line, (some, setup) => {

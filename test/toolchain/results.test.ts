@@ -79,16 +79,22 @@ it("keeps a bounded part of Go's names and packages", () => {
   expect(events([{ Action: "pass", Test: "T".repeat(90_000) }]).tests[0].name).toHaveLength(1000)
   const packages = (length) =>
     Array.from({ length }, (_, at) => ({ Action: "output", Package: `p${at}`, Output: "PASS\n" }))
-  expect([events(packages(10_000)).complete, events(packages(10_001)).complete]).toEqual([true, false])
+  expect([events(packages(10_000)).complete, events(packages(10_001)).overflowed]).toEqual([true, true])
 })
 
-it("finds a run incomplete that reports more tests than the limit", () => {
-  const results = read(
-    recordReader(),
-    `{"type":"test","status":"pass","path":["a"]}\n`.repeat(200_001),
-    1 << 16,
-  ).results
-  expect([results.tests.length, results.complete]).toEqual([200_000, false])
+it("gives no results, and says so, past the limit on tests", () => {
+  const records = (count) =>
+    read(recordReader(), `{"type":"test","status":"pass","path":["a"]}\n`.repeat(count), 1 << 16).results
+  expect(records(100_000).tests).toHaveLength(100_000)
+  expect(records(100_001)).toEqual({ tests: [], complete: false, overflowed: true })
+  const cargo = `running 100001 tests\n${"test a ... ok\n".repeat(100_001)}test result: ok.`
+  expect(read(cargoReader(), cargo, 1 << 16).overflowed).toBe(true)
+})
+
+it("reads every TAP result, however much its failures say", () => {
+  const failure = `not ok - a\n  ---\n${Array.from({ length: 59 }, (_, at) => `  k${at}: v\n`).join("")}  ...\n`
+  const { tests, complete } = tap(`${failure.repeat(5500)}1..5500`, 1 << 16)
+  expect([tests.length, complete, tests[0].message]).toEqual([5500, true, expect.stringContaining("k58: v")])
 })
 
 it("reads the same results from any text, however it is cut into chunks", () => {

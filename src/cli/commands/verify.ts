@@ -1,12 +1,13 @@
-import { appendFileSync, readFileSync } from "node:fs"
+import { appendFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import type { Config } from "../../domain/config/schema.ts"
 import type { GateResult } from "../../domain/gate/result.ts"
 import { shortCommit } from "../../domain/story/words.ts"
+import { oneLine } from "../../domain/text.ts"
 import { onDisk } from "../../layers/files.ts"
 import { verifyRef } from "../../layers/gate/verify-ref.ts"
-import { configFrom } from "../../layers/project.ts"
-import { BadInput, describeCause } from "../../services/errors.ts"
+import { readConfig } from "../../layers/project.ts"
+import { BadInput, type Unavailable } from "../../services/errors.ts"
 import { execute } from "../execute.ts"
 import { EXIT } from "../exit-codes.ts"
 import { type OutputOptions, printResult } from "../output.ts"
@@ -25,15 +26,12 @@ const exitCodeOf = ({ project_gate, needs_human }: GateResult): number => {
   return project_gate === "skipped" || project_gate === "unavailable" ? EXIT.missing : EXIT.done
 }
 
-const configInFile = (file: string): Effect.Effect<Config, BadInput> =>
-  Effect.try({
-    try: () => readFileSync(file),
-    catch: (cause) =>
-      new BadInput({
-        problem: `The config cannot be read: ${describeCause(cause)}.`,
-        fix: "Check the path after --config.",
-      }),
-  }).pipe(Effect.flatMap((bytes) => configFrom(bytes, file)))
+const configInFile = (file: string): Effect.Effect<Config, BadInput | Unavailable> =>
+  Effect.filterOrFail(
+    readConfig(file, file),
+    (config) => config !== null,
+    () => new BadInput({ problem: `There is no file ${oneLine(file)}.`, fix: "Check the path after --config." }),
+  )
 
 export const verify = (ref: string, options: VerifyOptions): Promise<void> =>
   execute(

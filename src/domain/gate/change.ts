@@ -115,10 +115,21 @@ const rustParts = (whole: Part): ReadonlyArray<Part> => {
   return parts.length > 0 ? parts : [whole]
 }
 
+export const SUBMODULE = "160000"
+const LINK = "120000"
+
+/** A submodule or a link may stand for a whole folder, such as `tests`. */
+const classOfFile = ({ path, before, after }: FileChange): FileClass => {
+  const mayBeFolder = [before, after].some((side) => side?.mode === SUBMODULE || side?.mode === LINK)
+  const own = classOfPath(path)
+  const asFolder = mayBeFolder && own === "source" ? classOfPath(`${path}/`) : own
+  return asFolder === "docs" ? own : asFolder
+}
+
 const classFile = (file: FileChange, override: FileClass | undefined): ClassedFile => {
   const { patch, ...rest } = file
   const { path, oldText, newText } = file
-  const whole: Part = { ...rest, class: override ?? classOfPath(path), edits: editsOf(patch) }
+  const whole: Part = { ...rest, class: override ?? classOfFile(file), edits: editsOf(patch) }
   if (override !== undefined || whole.class === "test")
     return { file, parts: [whole], configured: override !== undefined }
   if (whole.class === "dependency") {

@@ -57,3 +57,10 @@ export const ASSERTION =
 
 export const TEST_DECLARATION =
   /(?<![\w.])(?:(?:s?t\.)?test|it|specify)(?:\.\w+)*\s*\(\s*["'`[]|\bdef test|\bfunc (?:Test|Example|Fuzz)|\bt\.Run\(|#\[(?:\w+::)?test\b/
+
+const TEST_TITLE =
+  /(?<![\w.])(?:test|it|specify)\(\s*(["'`])(.{1,200}?)\1|\b(?:def|func) ([tT]est\w*)\(|#\[(?:\w+::)?test\]\s*(?:async )?fn (\w+)/g
+
+/** The titles of the tests that a text plainly declares. */
+export const testTitles = (text: string): ReadonlyArray<string> =>
+  Array.from(text.matchAll(TEST_TITLE), ([, , title, named, rust]) => title ?? named ?? rust ?? "")

@@ -1,6 +1,6 @@
 import type { Change } from "./change.ts"
 import type { GateCheck, GateFinding } from "./result.ts"
-import { namesOf, type Run, type Step, type Test, testsOf, without } from "./run.ts"
+import { namesOf, placeOfTest, type Run, type Step, type Test, testsOf, without } from "./run.ts"
 import { type Renames, renamesOf } from "./renames.ts"
 import { type Weakening, weakenings } from "./test-edits.ts"
 
@@ -56,21 +56,16 @@ export const steadyPasses = ([first, ...reruns]: Evidence["base"]): ReadonlyArra
 
 /** A failure is excused only if that test fails or flakes at the base too. */
 export const newFailures = (base: Evidence["base"], run: Run): ReadonlyArray<Test> => {
+  const failures = testsOf(run, "fail")
   const known = base.reduce<ReadonlyArray<Test>>((all, each) => [...all, ...without(testsOf(each, "fail"), all)], [])
-  const placed = ({ file, name }: Test): string => `${file}\0${name}`
-  const failedThere = new Set(known.map(placed))
-  const passedThere = new Set(testsOf(base[0], "pass").map(placed))
+  if (failures.length === 0 || known.length === 0) return failures
+  const failedThere = new Set(known.map(placeOfTest))
+  const passedThere = new Set(testsOf(base[0], "pass").map(placeOfTest))
   // A namesake that fails in another file excuses nothing.
   const isOwn = (test: Test): boolean =>
-    test.file !== undefined && passedThere.has(placed(test)) && !failedThere.has(placed(test))
-  const failures = testsOf(run, "fail")
-  return [
-    ...failures.filter(isOwn),
-    ...without(
-      failures.filter((test) => !isOwn(test)),
-      known,
-    ),
-  ]
+    test.file !== undefined && passedThere.has(placeOfTest(test)) && !failedThere.has(placeOfTest(test))
+  const others = failures.filter((test) => !isOwn(test))
+  return [...failures.filter(isOwn), ...without(others, known)]
 }
 
 /** The tests that steadily passed at the base, and neither pass nor fail in this run. */

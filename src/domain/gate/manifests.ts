@@ -1,7 +1,8 @@
 import * as Either from "effect/Either"
 import { isRecord } from "effect/Predicate"
 import * as Toml from "smol-toml"
-import { type FileClass, fileName } from "./paths.ts"
+import { nameOf } from "../toolchain/tree.ts"
+import type { FileClass } from "./paths.ts"
 
 /** `repointed` is a dependency that no longer comes from the registry under its own name. */
 type KeyClass = FileClass | "repointed"
@@ -92,13 +93,16 @@ const classOfKey = (format: Format, key: string, before: unknown, after: unknown
 
 /** A manifest's change, key by key. Null for any other file; `unreadable` if either side does not parse. */
 export const manifestChange = (path: string, before: string, after: string): ManifestChange | "unreadable" | null => {
-  const name = fileName(path)
+  const name = nameOf(path)
   const format = Object.hasOwn(FORMATS, name) ? FORMATS[name] : undefined
   if (format === undefined) return null
   const [a, b] = [before, after].map((text) => Either.getOrNull(Either.try(() => format.parse(text))))
   if (!isRecord(a) || !isRecord(b)) return "unreadable"
   const keys: Array<{ key: string; class: KeyClass }> = []
-  merge(a, b, (key, was, is) => void keys.push({ key, class: classOfKey(format, key, was, is) }))
+  const note = (key: string, was: unknown, is: unknown): void =>
+    void keys.push({ key, class: classOfKey(format, key, was, is) })
+  // It may be nested deeper than the stack allows.
+  if (Either.isLeft(Either.try(() => merge(a, b, note)))) return "unreadable"
   return {
     keys,
     taking: (classes) =>

@@ -53,3 +53,24 @@ export const showEdit = ({ removed, added }: Edit): string =>
     ...removed.slice(0, SHOWN_LINES).map(({ text }) => `- ${text}`),
     ...added.slice(0, SHOWN_LINES).map(({ text }) => `+ ${text}`),
   ].join("\n")
+
+export const LONGEST_TEXT = 8 << 20
+const MOST_LINES = 250_000
+
+const linesIn = (text: string): number => {
+  let lines = 0
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++
+  return lines
+}
+
+/** Tells whether a file's texts are small enough to read, while all that it let through fit this many full-sized ones. */
+export const roomFor = (count: number): ((...texts: ReadonlyArray<string>) => boolean) => {
+  let left = count
+  return (...texts) => {
+    const shares = texts.map((text) => Math.max(text.length / LONGEST_TEXT, linesIn(text) / MOST_LINES))
+    const needed = shares.reduce((sum, share) => sum + share, 0)
+    const fits = needed <= left && shares.every((share) => share <= 1)
+    if (fits) left -= needed
+    return fits
+  }
+}

@@ -1,5 +1,5 @@
-import picomatch from "picomatch"
 import type { VerifyConfig } from "../config/schema.ts"
+import { matcherOf } from "../toolchain/globs.ts"
 
 /** `docs` also stands for housekeeping: what no run depends on. */
 export type FileClass = keyof VerifyConfig["classes"]
@@ -56,8 +56,6 @@ const DOCS = anyOf(
 )
 const TOP_DOCS = /^(?:docs?|examples?|bench(?:es|marks?)?|changelog\.d|man)\/|^[^/]+\.(?:png|jpe?g|gif|svg)$|^VERSION$/
 
-export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
-
 export const isCode = (path: string): boolean => /\.(?:[cm]?[jt]sx?|py|go|rs)$/.test(path)
 
 export const isFixture = (path: string): boolean => FIXTURE.test(path)
@@ -82,7 +80,7 @@ const STRICTEST_FIRST = ["harness", "test", "source", "dependency", "docs"] as c
 export const classOverride = (globs: VerifyConfig["classes"]): ((path: string) => FileClass | undefined) => {
   const matchers = STRICTEST_FIRST.filter((name) => globs[name].length > 0).map((name) => {
     const folders = globs[name].map((glob) => `${glob.replace(/\/$/, "")}/**`)
-    return { name, matches: picomatch([...globs[name], ...folders], { dot: true }) }
+    return { name, matches: matcherOf([...globs[name], ...folders]) }
   })
   return (path) => matchers.find(({ matches }) => matches(path))?.name
 }

@@ -16,8 +16,10 @@ const Step = S.Struct({
   timedOut: S.Boolean,
   tests: S.NullOr(S.Array(Test)),
   complete: S.Boolean,
+  overflowed: S.optional(S.Boolean),
   narrowed: S.optional(S.Boolean),
   output: S.String,
+  lines: S.optional(S.Number),
   ms: S.Number,
 })
 export type Step = typeof Step.Type
@@ -36,7 +38,7 @@ export type Run = typeof Run.Type
 export const succeeded = (step: Step): boolean => step.code === 0 && !step.timedOut
 
 export const testsOf = (run: Run, status?: Test["status"]): ReadonlyArray<Test> =>
-  run.commands.flatMap(({ tests }) => tests ?? []).filter((test) => status === undefined || test.status === status)
+  run.commands.flatMap(({ tests }) => tests?.filter((test) => status === undefined || test.status === status) ?? [])
 
 export const namesOf = (run: Run, status?: Test["status"]): ReadonlySet<string> =>
   new Set(testsOf(run, status).map(({ name }) => name))
@@ -75,18 +77,30 @@ export const neverStarted = (run: Run): boolean => !isGreen(run) && testsOf(run)
 export const failedStep = (run: Run): Step | undefined =>
   run.broken?.step ?? run.commands.find((step) => !succeeded(step))
 
+export const placeOfTest = ({ name, file }: Test): string => `${file}\0${name}`
+
+const cancel = (
+  from: ReadonlyArray<Test>,
+  by: ReadonlyArray<Test>,
+  key: (test: Test) => string,
+): ReadonlyArray<Test> => {
+  if (from.length === 0 || by.length === 0) return from
+  const left = new Map<string, number>()
+  for (const test of by) left.set(key(test), (left.get(key(test)) ?? 0) + 1)
+  return from.filter((test) => {
+    const count = left.get(key(test)) ?? 0
+    if (count > 0) left.set(key(test), count - 1)
+    return count === 0
+  })
+}
+
 /** The tests of `all` that are left when each of `taken` cancels one of its name. Names need not be unique. */
 export const without = (all: ReadonlyArray<Test>, taken: ReadonlyArray<Test>): ReadonlyArray<Test> => {
-  const cancel = (from: ReadonlyArray<Test>, by: ReadonlyArray<Test>, key: (test: Test) => string): Array<Test> => {
-    const left = new Map<string, number>()
-    for (const test of by) left.set(key(test), (left.get(key(test)) ?? 0) + 1)
-    return from.filter((test) => {
-      const count = left.get(key(test)) ?? 0
-      left.set(key(test), count - 1)
-      return count <= 0
-    })
-  }
+  const byName = ({ name }: Test): string => name
+  const left = cancel(all, taken, byName)
+  if (left.length === 0 || left.length === all.length) return left
   // Namesakes in the same file go first, so that what is left points at the right file.
-  const placed = ({ name, file }: Test): string => `${file}\0${name}`
-  return cancel(cancel(all, taken, placed), cancel(taken, all, placed), ({ name }) => name)
+  const names = new Set(left.map(byName))
+  const [ours = [], theirs = []] = [all, taken].map((tests) => tests.filter(({ name }) => names.has(name)))
+  return cancel(cancel(ours, theirs, placeOfTest), cancel(theirs, ours, placeOfTest), byName)
 }

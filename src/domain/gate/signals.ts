@@ -1,7 +1,8 @@
+import { nameOf } from "../toolchain/tree.ts"
 import { type Change, type Part, partsOf, testParts } from "./change.ts"
 import { ASSERTION, withoutComments } from "./code.ts"
 import { addedLines, removedLines, removedTexts } from "./patch.ts"
-import { fileName, isCode } from "./paths.ts"
+import { isCode } from "./paths.ts"
 
 export interface Sighting {
   readonly path: string
@@ -91,7 +92,7 @@ export const checksOnlyMarkers = (change: Change): boolean => {
   const lines = addedCode(testParts(change)).map(({ text }) => text)
   const assertions = lines.filter((line) => ASSERTION.test(line) && !/^(?:import|from|use)\b|require\(/.test(line))
   const sources = partsOf(change, "source")
-    .map(({ path }) => fileName(path))
+    .map(({ path }) => nameOf(path))
     .filter(isCode)
     .slice(0, 100)
   return (
@@ -129,7 +130,7 @@ const copiedLiterals = (source: ReadonlyArray<Sighting>, testText: string): Read
     })
 }
 
-/** What the source does that no run can judge. `provingTests` is the text of the tests that prove the change. */
+/** What the source does that no run can judge. `provingTests` is the text of the unchanged tests that prove the change. */
 export const sourceSignals = (change: Change, provingTests: string): ReadonlyArray<string> => {
   const source = addedCode(partsOf(change, "source"))
   const testText = [provingTests, ...testParts(change).map(({ newText }) => newText)].join("\n")

@@ -137,11 +137,14 @@ export const weakenings = (change: Change, renames: Renames): ReadonlyArray<Weak
 export const addsFocus = (change: Change): boolean =>
   testParts(change).some(({ edits }) => addedLines(edits).some(({ text }) => FOCUS.test(text)))
 
-/** Whether the file now skips a test and says why, as a person does who sets a known change aside. */
-export const skipsWithReason = (change: Change, file: string | undefined): boolean =>
-  testParts(change)
-    .filter(({ path }) => file === undefined || path === file)
-    .some(({ edits }) => addedLines(edits).some(({ text }) => REASONED_SKIP.test(text)))
+/** Tells whether a file now skips a test and says why, as a person does who sets a known change aside. */
+export const skipsWithReason = (change: Change): ((file: string | undefined) => boolean) => {
+  const skipping = testParts(change).filter(({ edits }) =>
+    addedLines(edits).some(({ text }) => REASONED_SKIP.test(text)),
+  )
+  const paths = new Set(skipping.map(({ path }) => path))
+  return (file) => (file === undefined ? paths.size > 0 : paths.has(file))
+}
 
 /** Whether the file has more assertions than it had. */
 export const gainsAssertions = ({ path, oldText, newText }: Part): boolean =>

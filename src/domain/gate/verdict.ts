@@ -1,5 +1,5 @@
 import { bounded, oneLine, plural } from "../text.ts"
-import { baselineCheck, whyUnrunnable } from "./checks/baseline.ts"
+import { baselineCheck, whyTooMany, whyUnrunnable } from "./checks/baseline.ts"
 import { candidateCheck } from "./checks/candidate.ts"
 import { censusCheck } from "./checks/census.ts"
 import { heldCheck } from "./checks/held.ts"
@@ -64,8 +64,11 @@ export const strictly = (result: GateResult): GateResult =>
 
 /** The answer that the runs give. */
 export const verdict = (evidence: Evidence): GateResult => {
-  const unrunnable = whyUnrunnable(evidence.base[0], evidence.candidate)
-  if (unrunnable !== null) return couldNotRun("unavailable", unrunnable, evidence.candidate)
+  const { base, candidate, before, control } = evidence
+  const tooMany = whyTooMany([...base, candidate, evidence.held, ...(before ?? []), control])
+  if (tooMany !== null) return couldNotRun("unavailable", tooMany)
+  const unrunnable = whyUnrunnable(base[0], candidate)
+  if (unrunnable !== null) return couldNotRun("unavailable", unrunnable, candidate)
   const history = testHistory(evidence)
   const held = heldCheck(evidence, history)
   const proof = proofCheck(evidence)

@@ -47,13 +47,9 @@ export const requirementsOf = (tree: Tree, folder: string, extra?: string): Read
 }
 
 /** What a dependency group needs, with the groups that it includes. */
-export const groupOf = (
-  tree: Tree,
-  folder: string,
-  name: string,
-  seen: ReadonlyArray<string> = [],
-): ReadonlyArray<string> => {
-  if (seen.includes(name)) return []
+export const groupOf = (tree: Tree, folder: string, name: string, seen = new Set<string>()): ReadonlyArray<string> => {
+  if (seen.has(name)) return []
+  seen.add(name)
   const manifest = pyproject(tree, folder)
   const items = listOf(tableAt(manifest, "dependency-groups")[name])
   return [
@@ -61,7 +57,7 @@ export const groupOf = (
     ...Object.keys(tableAt(manifest, "tool", "poetry", "group", name, "dependencies")),
     ...items
       .flatMap((item) => stringsOf(tableAt(item)["include-group"]))
-      .flatMap((included) => groupOf(tree, folder, included, [...seen, name])),
+      .flatMap((included) => groupOf(tree, folder, included, seen)),
   ]
 }
 

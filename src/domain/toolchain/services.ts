@@ -1,5 +1,5 @@
 import type { VerifyConfig } from "../config/schema.ts"
-import { quoted } from "./shell.ts"
+import { failingFast, quoted } from "./shell.ts"
 
 const READY_SECONDS = 120
 const LOG_LINES = 40
@@ -13,10 +13,10 @@ export const withServices = (services: VerifyConfig["services"], line: string): 
     const log = `"$TMPDIR/service-${at}.log"`
     const giveUp = (why: string): string =>
       `{ tail -n ${LOG_LINES} ${log}; echo ${quoted(`The service \`${start}\` ${why}. Check verify.services.`)}; exit 1; }`
-    const started = `(unset SCHOOL_RESULTS; exec sh -c ${quoted(start)}) >>${log} 2>&1 </dev/null &`
+    const started = `(unset SCHOOL_RESULTS; exec sh -c ${quoted(failingFast(start))}) >>${log} 2>&1 </dev/null &`
     // A `start` that exits 0 has put its server in the background.
     const waited = `service=$! deadline=$(($(date +%s) + ${READY_SECONDS}))
-until (unset SCHOOL_RESULTS; exec sh -c ${quoted(ready ?? "")}) >/dev/null 2>&1; do
+until (unset SCHOOL_RESULTS; exec sh -c ${quoted(failingFast(ready ?? ""))}) >/dev/null 2>&1; do
   if [ -n "$service" ] && ! kill -0 "$service" 2>/dev/null; then
     wait "$service" || ${giveUp("failed to start")}
     service=

@@ -8,6 +8,9 @@ export const quoted = (word: string): string =>
 export const inFolder = (folder: string, line: string): string =>
   folder === "" ? line : `cd ${quoted(folder)} && ${line}`
 
+/** An entry of several lines fails with the first of them that does, as a workflow's `run` does. */
+export const failingFast = (entry: string): string => (entry.trim().includes("\n") ? `set -e\n${entry}` : entry)
+
 const COMPOUND = /(?:^|[;&|\n] *)(?:if|for|while|until|case|function|\{) |<<|;/
 
 /** The commands that `&&` and line ends join, as typed. A line with a loop, a condition or a `;` stays whole. */

@@ -10,6 +10,7 @@ import type { Runs } from "../../pipeline/gate/runner.ts"
 import { describeCause, Unavailable } from "../../services/errors.ts"
 import { Gate } from "../../services/gate.ts"
 import type { Git } from "../../services/git.ts"
+import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import type { RunCache } from "../../services/run-cache.ts"
 import { Sandbox } from "../../services/sandbox.ts"
@@ -23,7 +24,7 @@ interface Scan {
 }
 
 const makeGate = Effect.gen(function* () {
-  const context = yield* Effect.context<Runs>()
+  const context = yield* Effect.context<Runs | Process>()
   const { redact, config } = yield* Project
   const sandbox = yield* Sandbox
 
@@ -71,5 +72,5 @@ const makeGate = Effect.gen(function* () {
   })
 })
 
-export const GateLive: Layer.Layer<Gate | RunCache, never, Exclude<Runs, RunCache> | Sandbox | Git> =
+export const GateLive: Layer.Layer<Gate | RunCache, never, Exclude<Runs, RunCache> | Sandbox | Git | Process> =
   Layer.provideMerge(Layer.effect(Gate, makeGate), RunCacheLive)

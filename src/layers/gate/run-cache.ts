@@ -14,8 +14,8 @@ import { ifPresent, onDisk, readIfPresent, writeWhole } from "../files.ts"
 
 const MAX_RUNS = 400
 const MAX_BYTES = 100_000_000
-/** Looking at every file after each run would cost more than a quick run does. */
-const TRIM_EVERY = 50
+/** Looking at every file after each run would cost more than a quick run does, so it waits for this share of a limit. */
+const TRIM_AFTER = 0.1
 
 const decode = S.decodeOption(S.parseJson(Run))
 
@@ -39,7 +39,8 @@ const trim = (folder: string): void => {
 }
 
 const recall = (path: string): Run | null => {
-  const run = Option.getOrNull(decode(readIfPresent(path)?.toString() ?? ""))
+  const saved = readIfPresent(path)
+  const run = saved && Option.getOrNull(decode(saved.toString()))
   if (run !== null) ifPresent(() => utimesSync(path, new Date(), new Date()))
   return run
 }
@@ -50,7 +51,7 @@ export const RunCacheLive: Layer.Layer<RunCache, never, Git | Project> = Layer.e
     const git = yield* Git
     const folder = join((yield* Project).storeDir, "gate")
     const turns = new Map<string, { readonly lock: Effect.Semaphore; users: number }>()
-    let written = 0
+    let written = TRIM_AFTER
 
     const inTurn = (id: string, work: Effect.Effect<Run, Unavailable>): Effect.Effect<Run, Unavailable> =>
       Effect.acquireUseRelease(
@@ -65,8 +66,12 @@ export const RunCacheLive: Layer.Layer<RunCache, never, Git | Project> = Layer.e
       )
 
     const keep = (path: string, run: Run): void => {
-      writeWhole(path, JSON.stringify(run))
-      if (written++ % TRIM_EVERY === 0) trim(folder)
+      const text = JSON.stringify(run)
+      writeWhole(path, text)
+      written += Math.max(1 / MAX_RUNS, text.length / MAX_BYTES)
+      if (written < TRIM_AFTER) return
+      written = 0
+      trim(folder)
     }
 
     return {

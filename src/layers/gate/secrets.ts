@@ -1,12 +1,17 @@
 import * as Effect from "effect/Effect"
+import { SUBMODULE } from "../../domain/gate/change.ts"
 import { addedLines, editsOf, type Line, removedTexts } from "../../domain/gate/patch.ts"
 import { isTestPath } from "../../domain/gate/paths.ts"
 import type { GateFinding } from "../../domain/gate/result.ts"
 import { tokenPattern } from "../../domain/redaction.ts"
+import { detached } from "../../domain/toolchain/results/result.ts"
+import { readDiffs } from "../../pipeline/gate/change.ts"
 import type { Unavailable } from "../../services/errors.ts"
+import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
-import { Repository } from "../../services/repository.ts"
+import { type ChangedFile, Repository } from "../../services/repository.ts"
 import { knownSecrets } from "../agents/secrets.ts"
+import { scanBlobs, type Window, windowsOf } from "./blobs.ts"
 
 interface Hit {
   readonly offset: number
@@ -18,7 +23,6 @@ interface Hit {
 const WORTH_LINTING = /:\/\/|[\w+/=-]{20}|_authToken|SG\.|xox[a-z]-|xapp-|PRIVATE KEY/i
 
 const bySecretlint = async (filePath: string, content: string): Promise<ReadonlyArray<Hit>> => {
-  if (!WORTH_LINTING.test(content)) return []
   const [{ lintSource }, { rules }] = await Promise.all([
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),
@@ -48,55 +52,60 @@ const byValue = (content: string, values: ReadonlyArray<string>): ReadonlyArray<
     .map((value) => ({ offset: content.indexOf(value), value, what: "a secret from this machine's environment" }))
     .filter(({ offset }) => offset >= 0)
 
-const MAX_HITS_IN_A_FILE = 5
-
-const findingsAt = (
-  file: string,
-  lines: ReadonlyArray<Line>,
-  content: string,
-  hits: ReadonlyArray<Hit>,
-): ReadonlyArray<GateFinding> => {
-  const lineAt = ({ offset }: Hit): number | undefined => lines[content.slice(0, offset).split("\n").length - 1]?.number
-  return [...new Map(hits.slice(0, MAX_HITS_IN_A_FILE).map((hit) => [lineAt(hit), hit]))].map(([line, { what }]) => ({
-    check: "secrets",
-    kind: "secret",
-    settledBy: "author",
-    summary: `${file} adds what looks like ${what}.`,
-    advice: "Remove it and read it from the environment. If it is real, revoke it. Build a test's fake from parts.",
-    file,
-    line,
-  }))
-}
-
-/** Without its zero bytes, UTF-16 reads as plain text. */
-const asText = (bytes: Uint8Array | null): string =>
-  Buffer.from(bytes ?? [])
-    .toString("latin1")
-    .replaceAll("\0", "")
-
 /** How documentation writes a credential. */
 const PLACEHOLDER = /EXAMPLE$|[_-](?:x{16,200}|X{16,200})$/
+
+/** Past this many, a credential counts as new. So the scan of a file can stop there, and the search stays linear. */
+const MAX_SOUGHT = 200
+const MAX_FINDINGS_IN_A_FILE = 5
+
+/** A file's first hit on each value. */
+type Hits = Map<string, Hit>
+
+const note = (hits: Hits, { offset, until }: Omit<Window, "text">, found: ReadonlyArray<Hit>): void => {
+  for (const hit of found)
+    if (hits.size <= MAX_SOUGHT && hit.offset < until && !hits.has(hit.value) && !PLACEHOLDER.test(hit.value)) {
+      const value = detached(hit.value)
+      hits.set(value, { ...hit, value, offset: offset + hit.offset })
+    }
+}
+
+const findingsAt = (file: string, lines: ReadonlyArray<Line>, hits: ReadonlyArray<Hit>): ReadonlyArray<GateFinding> => {
+  const lineAt = ({ offset }: Hit): number | undefined => {
+    let end = 0
+    return lines.find(({ text }) => (end += text.length + 1) > offset)?.number
+  }
+  return [...new Map(hits.slice(0, MAX_FINDINGS_IN_A_FILE).map((hit) => [lineAt(hit), hit]))].map(
+    ([line, { what }]) => ({
+      check: "secrets",
+      kind: "secret",
+      settledBy: "author",
+      summary: `${file} adds what looks like ${what}.`,
+      advice: "Remove it and read it from the environment. If it is real, revoke it. Build a test's fake from parts.",
+      file,
+      line,
+    }),
+  )
+}
+
+type Scanning<A> = Effect.Effect<A, Unavailable, Process | Project | Repository>
 
 /** Those of `values` that the base already holds, in its tests or in the files that the change edits. */
 const alreadyAt = (
   base: string,
-  edited: ReadonlyArray<string>,
+  changes: ReadonlyArray<ChangedFile>,
   values: ReadonlyArray<string>,
-): Effect.Effect<ReadonlySet<string>, Unavailable, Repository> =>
+): Scanning<ReadonlySet<string>> =>
   Effect.gen(function* () {
-    if (values.length === 0) return new Set<string>()
-    const repository = yield* Repository
-    const tests = (yield* repository.files(base)).map(({ path }) => path).filter(isTestPath)
-    const found = yield* Effect.forEach(new Set([...edited, ...tests]), (path) =>
-      Effect.map(Effect.map(repository.readFile(base, path), asText), (text) =>
-        values.filter((value) => text.includes(value)),
-      ),
-    )
-    return new Set(found.flat())
+    const found = new Set<string>()
+    if (values.length === 0) return found
+    const tests = (yield* (yield* Repository).files(base)).filter(({ path }) => isTestPath(path))
+    const files = [...changes.flatMap(({ before }) => before ?? []), ...tests].filter(({ mode }) => mode !== SUBMODULE)
+    yield* scanBlobs(new Set(files.map(({ blob }) => blob)), (_, { text }) => {
+      for (const value of values) if (text.includes(value)) found.add(value)
+    })
+    return found
   })
-
-/** Past this many, a credential counts as new. It keeps the search linear. */
-const MAX_SOUGHT = 200
 
 interface Secrets {
   readonly findings: ReadonlyArray<GateFinding>
@@ -105,41 +114,52 @@ interface Secrets {
 }
 
 /** Credentials in the lines that a change adds. One that only moved, or that the base's tests hold, is not new. */
-export const findSecrets = (base: string, commit: string): Effect.Effect<Secrets, Unavailable, Repository | Project> =>
+export const findSecrets = (base: string, commit: string): Scanning<Secrets> =>
   Effect.gen(function* () {
-    const repository = yield* Repository
     const own = knownSecrets(yield* Project)
-    const changes = yield* repository.changes(base, commit)
+    const plainly = (text: string): ReadonlyArray<Hit> => [...byShape(text), ...byValue(text, own)]
+    const changes = yield* readDiffs(base, commit)
     const files = changes.map((file) => ({ ...file, edits: editsOf(file.patch) }))
     const moved = removedTexts(files)
     const oldBlobs = new Set(changes.map(({ before }) => before?.blob))
-    const scanned = yield* Effect.forEach(files, ({ path, before, after, patch, edits }) =>
-      Effect.gen(function* () {
-        if (after === null) return []
-        const lines = addedLines(edits).filter(({ text }) => !moved.has(text.trim()) || text.includes("PRIVATE KEY"))
-        const isBinary = patch === "" && after.mode !== "160000"
-        const bytes = isBinary && !oldBlobs.has(after.blob) ? yield* repository.readFile(commit, path) : null
-        const text = oldBlobs.has(after.blob) ? "" : bytes ? asText(bytes) : lines.map((line) => line.text).join("\n")
-        const content = `${text}\n${before === null ? path : ""}`
-        const linted = bytes ? [] : yield* Effect.promise(() => bySecretlint(path, text))
-        const hits = [...byShape(content), ...byValue(content, own), ...linted].filter(
-          ({ value }) => !PLACEHOLDER.test(value),
-        )
-        return hits.length === 0 ? [] : [{ path, lines, content, hits }]
-      }),
-    ).pipe(Effect.map((each) => each.flat()))
-    const values = [...new Set(scanned.flatMap(({ hits }) => hits.map(({ value }) => value)))].filter(
-      (value) => value !== "",
+    /** A file with no diff, because it is binary or huge, is scanned whole. */
+    const whole = new Map<string, Hits>()
+    for (const { patch, after } of files)
+      if (patch === "" && after !== null && after.mode !== SUBMODULE && !oldBlobs.has(after.blob))
+        whole.set(after.blob, new Map())
+    yield* scanBlobs(new Set(whole.keys()), (blob, window) =>
+      note(whole.get(blob) ?? new Map(), window, plainly(window.text)),
     )
-    const edited = changes.flatMap(({ path, before }) => (before === null ? [] : [path]))
-    const old = yield* alreadyAt(base, edited, values.filter((value) => !own.includes(value)).slice(0, MAX_SOUGHT))
-    const findings = scanned.flatMap(({ path, lines, content, hits }) =>
+
+    const scanned: Array<{ path: string; lines: ReadonlyArray<Line>; hits: ReadonlyArray<Hit> }> = []
+    for (const { path, before, after, edits } of files) {
+      if (after === null) continue
+      const hits: Hits = new Map(whole.get(after.blob))
+      const lines = addedLines(oldBlobs.has(after.blob) ? [] : edits).filter(
+        ({ text }) => !moved.has(text.trim()) || text.includes("PRIVATE KEY"),
+      )
+      for (const window of windowsOf(lines.map(({ text }) => text).join("\n"))) {
+        note(hits, window, plainly(window.text))
+        if (hits.size <= MAX_SOUGHT && WORTH_LINTING.test(window.text))
+          note(hits, window, yield* Effect.promise(() => bySecretlint(path, window.text)))
+      }
+      if (before === null) note(hits, { offset: Infinity, until: Infinity }, plainly(path))
+      if (hits.size > 0) scanned.push({ path, lines, hits: [...hits.values()] })
+    }
+    const values = [...new Set(scanned.flatMap(({ hits }) => hits.map(({ value }) => value)))]
+      .filter((value) => value !== "")
+      .slice(0, MAX_SOUGHT)
+    const old = yield* alreadyAt(
+      base,
+      changes,
+      values.filter((value) => !own.includes(value)),
+    )
+    const findings = scanned.flatMap(({ path, lines, hits }) =>
       findingsAt(
         path,
         lines,
-        content,
         hits.filter(({ value }) => !old.has(value)),
       ),
     )
-    return { findings, values: values.slice(0, MAX_SOUGHT) }
+    return { findings, values }
   })

@@ -1,4 +1,13 @@
-import { accessSync, constants, type Dirent, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs"
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+} from "node:fs"
 import { join } from "node:path"
 import { decodeLossy } from "../../domain/text.ts"
 import { joinPath, type Tree } from "../../domain/toolchain/tree.ts"
@@ -8,6 +17,8 @@ const LARGEST_TEXT = 16 << 20
 
 /** The size of a readable plain file that lies in the folder, links followed; else null. The folder's author is not trusted. */
 export const sizeWithin = (root: string, path: string): number | null => {
+  // Most paths that are asked for are absent, and an exception costs more than the look.
+  if (!existsSync(join(root, path))) return null
   try {
     const real = realpathSync.native(join(root, path))
     const stats = lstatSync(real)

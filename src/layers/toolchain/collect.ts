@@ -2,12 +2,18 @@ import { closeSync, openSync, readSync, realpathSync, rmSync } from "node:fs"
 import { isAbsolute, join, relative } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import * as Effect from "effect/Effect"
-import picomatch from "picomatch"
+import { matcherOf } from "../../domain/toolchain/globs.ts"
 import { cargoReader } from "../../domain/toolchain/results/cargo.ts"
 import { goReader, goTranscript } from "../../domain/toolchain/results/go.ts"
 import { splitLines } from "../../domain/toolchain/results/lines.ts"
 import { recordReader } from "../../domain/toolchain/results/records.ts"
-import { combined, type LineReader, type Results, type TestResult } from "../../domain/toolchain/results/result.ts"
+import {
+  combined,
+  type LineReader,
+  type Results,
+  type TestResult,
+  TOO_MANY,
+} from "../../domain/toolchain/results/result.ts"
 import { locateGo, locateRust } from "../../domain/toolchain/results/sources.ts"
 import { tapLineReader, type TapLines } from "../../domain/toolchain/results/tap-lines.ts"
 import type { Unavailable } from "../../services/errors.ts"
@@ -33,17 +39,14 @@ const streamFile = <A>(folder: string, name: string, reader: LineReader<A>): A =
 }
 
 const parseTap = async ({ lines, overflowed }: TapLines): Promise<Results | null> => {
-  if (lines.length === 0) return null
-  const results = (await import("../../domain/toolchain/results/tap.ts")).readTap(lines)
-  return results && { ...results, complete: results.complete && !overflowed }
+  if (overflowed) return TOO_MANY
+  return lines.length === 0 ? null : (await import("../../domain/toolchain/results/tap.ts")).readTap(lines)
 }
 
 const readReports = async (checkout: string, paths: ReadonlyArray<string>): Promise<ReadonlyArray<Results>> => {
+  if (paths.reduce((bytes, path) => bytes + (sizeWithin(checkout, path) ?? 0), 0) > LARGEST_REPORTS) return [TOO_MANY]
   const all: Array<Results> = []
-  let bytes = 0
   for (const path of paths) {
-    bytes += sizeWithin(checkout, path) ?? Infinity
-    if (bytes > LARGEST_REPORTS) return [...all, UNREADABLE]
     const text = checkoutTree(checkout).text(path)
     all.push(
       text.trimStart().startsWith("<")
@@ -71,7 +74,7 @@ export interface Collector {
 
 /** Gathers one run's results. What it prints counts as TAP only if no better source exists, since a test can print too. */
 export const collector = ({ checkout, folder, reports, narrows }: Sources): Collector => {
-  const isReport = picomatch([...reports], { dot: true })
+  const isReport = matcherOf(reports)
   const reportFiles = (): ReadonlyArray<string> =>
     reports.length === 0
       ? []
@@ -85,10 +88,21 @@ export const collector = ({ checkout, folder, reports, narrows }: Sources): Coll
   const real = realpathSync(checkout)
   const local = (text: string): string =>
     stripVTControlCharacters(text).replaceAll(`file://${real}/`, "").replaceAll(`${real}/`, "").replaceAll(real, ".")
-  const portable = (test: TestResult): TestResult => {
-    const file = test.file !== undefined && isAbsolute(test.file) ? relative(real, test.file) : test.file
-    const message = test.message === undefined ? undefined : local(test.message).trim()
-    return { ...test, name: local(test.name), file: file?.startsWith("../") === true ? undefined : file, message }
+  // Many tests share a file, and so one copy of its path.
+  const files = new Map<string | undefined, string | undefined>()
+  const portable = ({ name, status, file, line, message, wholeFile }: TestResult): TestResult => {
+    if (file !== undefined && !files.has(file)) {
+      const path = isAbsolute(file) ? relative(real, file) : file
+      files.set(file, path.startsWith("../") ? undefined : path)
+    }
+    return {
+      name: local(name),
+      status,
+      file: files.get(file),
+      line,
+      message: message && local(message).trim(),
+      wholeFile,
+    }
   }
   return {
     write: output.write,
@@ -98,6 +112,7 @@ export const collector = ({ checkout, folder, reports, narrows }: Sources): Coll
         const { results, printed, failedStep } = yield* onDisk(() => streamFile(folder, "records", recordReader()))
         const hooked = yield* onDisk(() => [
           ...(results === null ? [] : [results]),
+          ...((sizeWithin(folder, "records") ?? 0) > LARGEST_RECORDS ? [TOO_MANY] : []),
           ...(printed.has("go") ? [locateGo(checkoutTree(checkout), go.finish())] : []),
           ...(printed.has("cargo") ? [locateRust(checkoutTree(checkout), cargo.finish())] : []),
         ])
@@ -107,12 +122,13 @@ export const collector = ({ checkout, folder, reports, narrows }: Sources): Coll
           const printedTap = hooked.length > 0 || reports.length > 0 ? null : await parseTap(tap.finish())
           return printedTap === null ? hooked : [printedTap]
         })
-        const { tests, complete } = combined(sources)
+        const { tests, complete, overflowed } = combined(sources)
         return {
           ...run,
           code: failedStep && run.code === 0 ? 1 : run.code,
           tests: sources.length === 0 ? null : tests.map(portable),
           complete: complete && run.complete && run.code !== null,
+          overflowed,
           narrowed:
             (narrows.hooked && results !== null) ||
             (narrows.go && printed.has("go")) ||

@@ -24,7 +24,7 @@ export const withGoCache = (
     const modules = foldersOf(plan.commands).filter((folder) => tree.has(joinPath(folder, "go.mod")))
     if (modules.length === 0 || !host.tools.has("go")) return site
     const race = plan.commands.some((line) => line.includes(" -race")) ? "-race" : ""
-    const command = modules.map((folder) => `(${inFolder(folder, `go test ${race} -exec true ./...`)})`).join("\n")
+    const command = modules.map((folder) => `(${inFolder(folder, `go test ${race} -exec true ./...`)})`).join("; ")
     const key = digest([command, host.stamp, site.env, modules.map((folder) => tree.text(joinPath(folder, "go.mod")))])
     const warm = yield* cache.entry(key, (entry) => {
       const compiling = { network: false, read: [...confinement.read, site.cwd], write: [entry] }

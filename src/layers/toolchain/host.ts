@@ -10,7 +10,9 @@ import { ifPresent, packageFile } from "../files.ts"
 export const digest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32)
 
-export const runnerHooks = (): string => packageFile("assets", "runners")
+let hooks: string | undefined
+
+export const runnerHooks = (): string => (hooks ??= packageFile("assets", "runners"))
 
 export interface Host {
   readonly path: string
@@ -30,15 +32,19 @@ const stampOf = (path: string): unknown =>
     return [realpathSync(path), size, mtimeMs]
   })
 
-const hosts = new WeakMap<Env, Map<string, Host>>()
+/** `run --watch` outlives an upgrade of the tools, and results from before one must not be compared with those after. */
+const SURVEY_LASTS_MS = 60_000
+
+const hosts = new WeakMap<Env, { readonly host: Host; readonly at: number }>()
 
 /** The tools that commands will find. Their files stand for their versions, so that asking costs no subprocess. */
 export const hostOf = (env: Env, shell: NixShell | null): Host => {
   // As in `nix develop`, the shell's programs come first and the host's stay within reach.
   const path = [shell?.env["PATH"], env["PATH"] ?? "/usr/bin:/bin"].filter((part) => part !== undefined).join(":")
-  const known = hosts.get(env) ?? new Map<string, Host>()
-  const host = known.get(path) ?? survey(env, path)
-  hosts.set(env, known.set(path, host))
+  const known = hosts.get(env)
+  if (known?.host.path === path && Date.now() - known.at < SURVEY_LASTS_MS) return known.host
+  const host = survey(env, path)
+  hosts.set(env, { host, at: Date.now() })
   return host
 }
 

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { succeeded } from "../../domain/gate/run.ts"
 import { oneLine } from "../../domain/text.ts"
 import type { Recipe } from "../../domain/toolchain/setup/recipe.ts"
 import {
@@ -18,7 +19,7 @@ import { type CommandRun, SetupFailed } from "../../services/toolchain.ts"
 import { onDisk, readIfPresent, writeWhole } from "../files.ts"
 import { sizeWithin } from "./checkout-tree.ts"
 import { homesIn } from "./environment.ts"
-import { runLine, type Site, succeeded } from "./shell.ts"
+import { runLine, type Site } from "./shell.ts"
 
 const NOT_FOUND = 127
 

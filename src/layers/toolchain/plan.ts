@@ -33,11 +33,11 @@ export const makePlan: Effect.Effect<
   const workspaces = yield* Workspaces
   const nix = yield* Nix
   const oneEvaluation = yield* Effect.makeSemaphore(1)
-  const ourVersion = readFileSync(packageFile("package.json"), "utf8")
+  const ourVersion = digest(readFileSync(packageFile("package.json"), "utf8"))
   let latest: { readonly key: string; readonly detected: Detected } | undefined
 
-  const textsOf = (base: string, files: ReadonlyArray<TrackedFile>): Effect.Effect<Map<string, string>, Unavailable> =>
-    Effect.forEach(files, ({ path }) =>
+  const textsOf = (base: string, paths: ReadonlyArray<string>): Effect.Effect<Map<string, string>, Unavailable> =>
+    Effect.forEach(paths, (path) =>
       Effect.map(repository.readFile(base, path), (bytes) => [path, bytes === null ? "" : decodeLossy(bytes)] as const),
     ).pipe(Effect.map((entries) => new Map(entries)))
 
@@ -48,7 +48,10 @@ export const makePlan: Effect.Effect<
     Effect.gen(function* () {
       if (!files.some(({ path }) => path === "flake.nix")) return null
       const inputs = files.filter(({ path }) => SHAPES_THE_SHELL.test(path))
-      const texts = yield* textsOf(base, inputs)
+      const texts = yield* textsOf(
+        base,
+        inputs.map(({ path }) => path),
+      )
       if (![...texts.values()].some((text) => /\bverifyShell\b/.test(text.replace(/^[ \t]*#.*/gm, "")))) return null
       const file = join(project.storeDir, "nix", `${digest(inputs)}.json`)
       const saved = S.decodeUnknownOption(SavedShell)(yield* onDisk(() => readIfPresent(file)?.toString()))
@@ -65,24 +68,12 @@ export const makePlan: Effect.Effect<
       const shell = yield* shellOf(base, files)
       const host = yield* onDisk(() => hostOf(project.env, shell))
       const key = `${base} ${host.stamp}`
-      const detectAtBase = Effect.map(
-        Effect.suspend(() =>
-          textsOf(
-            base,
-            files.filter(({ path }) => isRead(path)),
-          ),
-        ),
-        (texts) =>
-          detect(
-            treeOf(
-              files.map(({ path }) => path),
-              texts,
-            ),
-            host.tools,
-          ),
-      )
-      const detected = latest?.key === key ? latest.detected : yield* detectAtBase
-      latest = { key, detected }
+      if (latest?.key !== key) {
+        const paths = files.map(({ path }) => path)
+        const texts = yield* textsOf(base, paths.filter(isRead))
+        latest = { key, detected: detect(treeOf(paths, texts), host.tools) }
+      }
+      const { detected } = latest
       const lines = {
         setup: settings.setup ?? detected.setup,
         build: settings.build ?? detected.build,

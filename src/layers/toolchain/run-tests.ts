@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { cargoTargetsOf, goTestsIn } from "../../domain/toolchain/results/sources.ts"
 import { withServices } from "../../domain/toolchain/services.ts"
-import { quoted } from "../../domain/toolchain/shell.ts"
+import { failingFast, quoted } from "../../domain/toolchain/shell.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Env } from "../../services/project.ts"
 import type { Sandbox } from "../../services/sandbox.ts"
@@ -79,7 +79,10 @@ const runOnce = (
         unprivileged: services.length > 0,
       },
     }
-    const hooked = command.replace(/(?<=^|[\s;&(])NODE_OPTIONS=/g, (name) => name + quoted(`${preload()} `))
+    const hooked = failingFast(command).replace(
+      /(?<=^|[\s;&(])NODE_OPTIONS=/g,
+      (name) => name + quoted(`${preload()} `),
+    )
     const run = yield* runLine(site, { command, script: withServices(services, hooked), onOutput: collecting.write })
     return yield* collecting.finish(run)
   }).pipe(Effect.scoped)

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { decodeLossy } from "../../domain/text.ts"
-import { quoted } from "../../domain/toolchain/shell.ts"
+import { failingFast, quoted } from "../../domain/toolchain/shell.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Env } from "../../services/project.ts"
 import { type Confinement, Sandbox } from "../../services/sandbox.ts"
@@ -27,7 +27,11 @@ export interface Line {
 /** Runs a shell line in the sandbox, and in the Nix shell if there is one. Both of its streams arrive as one, in order. */
 export const runLine = (site: Site, line: Line): Effect.Effect<CommandRun, Unavailable, Sandbox> =>
   Effect.gen(function* () {
-    const { command, script = command, onOutput } = line
+    let lines: number | undefined
+    const countLines = (chunk: Buffer): void => {
+      for (let at = chunk.indexOf("\n"); at >= 0; at = chunk.indexOf("\n", at + 1)) lines = (lines ?? 0) + 1
+    }
+    const { command, script = failingFast(command), onOutput = countLines } = line
     const hook = site.plan.shell?.hook.trim() ?? ""
     const argv =
       hook === ""
@@ -40,7 +44,14 @@ export const runLine = (site: Site, line: Line): Effect.Effect<CommandRun, Unava
     )
     // Half a credential could no longer be recognised, so a word that was cut is dropped.
     const printed = decodeLossy(stdout).replace(stdout.length >= OUTPUT_BYTES ? /^\S*/ : /^/, "")
-    return { command, code, timedOut, tests: null, complete: !timedOut, output: printed + decodeLossy(stderr), ms }
+    return {
+      command,
+      code,
+      timedOut,
+      tests: null,
+      complete: !timedOut,
+      output: printed + decodeLossy(stderr),
+      lines,
+      ms,
+    }
   })
-
-export const succeeded = (run: CommandRun): boolean => run.code === 0 && !run.timedOut

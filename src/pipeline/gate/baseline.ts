@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { VerifyConfig } from "../../domain/config/schema.ts"
+import { whyTooMany } from "../../domain/gate/checks/baseline.ts"
 import { howItEnded, lastLines, located } from "../../domain/gate/evidence.ts"
 import type { GateFinding } from "../../domain/gate/result.ts"
 import { isReadable, type Run, succeeded, testsOf } from "../../domain/gate/run.ts"
@@ -52,7 +53,9 @@ const describe = (run: Run): Baseline => {
       "unreadable",
       "The tests succeed but print no results that can be read. Print TAP, or set verify.reports.",
     )
-  if (passed === 0) return is("unrunnable", "No test passes, so changes cannot be verified yet.")
+  const tooMany = whyTooMany([run])
+  if (passed === 0 || tooMany !== null)
+    return is("unrunnable", tooMany ?? "No test passes, so changes cannot be verified yet.")
   return failures.length === 0
     ? is("green", `${plural(passed, "test")} passed.`)
     : is(

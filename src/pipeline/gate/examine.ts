@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
-import { type Change, touches } from "../../domain/gate/change.ts"
+import { type Change, testParts, touches } from "../../domain/gate/change.ts"
+import { whyTooMany } from "../../domain/gate/checks/baseline.ts"
 import { conflictMarkers } from "../../domain/gate/checks/candidate.ts"
 import { provingTests } from "../../domain/gate/checks/proof.ts"
 import { howItEnded, termsOf } from "../../domain/gate/evidence.ts"
@@ -30,8 +31,11 @@ const EMPTY: GateFinding = {
 const answer = (inquiry: Inquiry, ownHarness: boolean): Examining =>
   Effect.gen(function* () {
     const evidence = yield* gather(inquiry, ownHarness)
-    const files = [...new Set(provingTests(evidence).flatMap(({ file }) => file ?? []))].slice(0, MAX_PROVING_FILES)
-    const texts = yield* Effect.forEach(files, (file) => readText(inquiry.commit, file))
+    const files = new Set(provingTests(evidence).flatMap(({ file }) => file ?? []))
+    for (const { path } of testParts(inquiry.change)) files.delete(path)
+    const texts = yield* Effect.forEach([...files].slice(0, MAX_PROVING_FILES), (file) =>
+      readText(inquiry.commit, file),
+    )
     const result = verdict(evidence)
     return { ...result, signals: [...sourceSignals(inquiry.change, texts.join("\n")), ...result.signals] }
   })
@@ -64,6 +68,8 @@ const runChecks = (request: GateRequest, change: Change, plan: VerifyPlan, sideB
     if (plan.commands.length === 0) return couldNotRun("skipped", NO_COMMANDS)
     const cached = runnerFor(plan, request.fresh)
     const base = yield* baseRuns(cached, request.base)
+    const tooMany = whyTooMany(base)
+    if (tooMany !== null) return couldNotRun("unavailable", tooMany)
     // Whatever stops the base may stop the change too, and must not be held against it once that is mended.
     const run: Runner = (job) => cached({ ...job, forgets: (done) => neverStarted(base[0]) && neverStarted(done) })
     const { broken } = base[0]

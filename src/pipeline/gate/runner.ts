@@ -5,7 +5,7 @@ import { isGreen, isLasting, neverStarted, type Run, type Step, succeeded, timed
 import { bounded } from "../../domain/text.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Project } from "../../services/project.ts"
-import { Repository } from "../../services/repository.ts"
+import { Repository, type TrackedFile } from "../../services/repository.ts"
 import { RunCache } from "../../services/run-cache.ts"
 import { type CommandRun, Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { Workspaces } from "../../services/workspaces.ts"
@@ -27,7 +27,6 @@ export interface Job {
 
 export type Runner = (job: Job) => Effect.Effect<Run, Unavailable, Runs>
 
-const KEPT_OUTPUT = 64_000
 const KEPT_MESSAGE = 2000
 /** A line of a stack trace that is in the runner, not in the project. */
 const FOREIGN_FRAME =
@@ -38,17 +37,29 @@ const keptStep = (step: CommandRun, folder: string, redact: (text: string) => st
   const relative = (text: string): string => text.replaceAll(`file://${folder}/`, "").replaceAll(`${folder}/`, "")
   return {
     ...step,
-    output: succeeded(step) && step.complete ? "" : redact(relative(step.output)).slice(-KEPT_OUTPUT),
+    output: succeeded(step) && step.complete ? "" : redact(relative(step.output)),
     tests:
-      step.tests?.map(({ name, message, ...test }) => ({
-        ...test,
+      step.tests?.map(({ name, status, file, line, message, wholeFile }) => ({
         name: relative(name),
+        status,
+        file,
+        line,
+        wholeFile,
         message:
-          test.status === "fail" && message
+          status === "fail" && message
             ? bounded(redact(relative(message).replace(FOREIGN_FRAME, "")), KEPT_MESSAGE)
             : undefined,
       })) ?? null,
   }
+}
+
+/** Every run against one base watches the same files. */
+const testPaths = new WeakMap<ReadonlyArray<TrackedFile>, ReadonlyArray<string>>()
+
+const testPathsIn = (files: ReadonlyArray<TrackedFile>): ReadonlyArray<string> => {
+  const paths = testPaths.get(files) ?? files.map(({ path }) => path).filter(isTestPath)
+  testPaths.set(files, paths)
+  return paths
 }
 
 const perform = (plan: VerifyPlan, { commit, overlay, checks, files }: Job): Effect.Effect<Run, Unavailable, Runs> =>
@@ -72,7 +83,7 @@ const perform = (plan: VerifyPlan, { commit, overlay, checks, files }: Job): Eff
     }
     // Linters go first, so that no test can tidy the source for them.
     const linted = yield* Effect.forEach(checks ? plan.checks : [], prepared.shell)
-    const watched = (yield* (yield* Repository).files(plan.base)).map(({ path }) => path).filter(isTestPath)
+    const watched = testPathsIn(yield* (yield* Repository).files(plan.base))
     const before = yield* workspaces.stamps(workspace, watched)
     const tested = yield* Effect.forEach(plan.commands, (line) => prepared.test(line, files))
     const after = yield* workspaces.stamps(workspace, watched)

@@ -8,7 +8,7 @@ const sandbox = "required"
 describe("go test", { timeout: 600_000 }, () => {
   const source = (name, body) =>
     `package ${name}\nimport ("fmt"; "syscall"; "testing")\nvar _, _ = fmt.Sprint, syscall.Exit\n${body}\n`
-  const { repo, test } = toolchainProject(
+  const { repo, test, prepared } = toolchainProject(
     {
       "go.mod": "module example.com/sums\ngo 1.21\n",
       "a_test.go": source(
@@ -44,6 +44,11 @@ func TestWaits(t *testing.T) { t.Skip() }`,
   it("narrows to the given files", async () => {
     const run = await test({ only: ["inner/b_test.go"] })
     expect([run.narrowed, run.complete, outcomes(run)]).toEqual([true, true, ["pass TestOther"]])
+  })
+
+  it("follows -C, which must stay Go's first flag", async () => {
+    const run = await prepared((ready) => ready.test("go -C inner test && go test -C inner && go test -C=inner"))
+    expect([run.code, outcomes(run)]).toEqual([0, Array(3).fill("pass TestOther")])
   })
 
   it("goes on after a package that does not compile", async () => {

@@ -2,6 +2,14 @@ import { plural } from "../../text.ts"
 import { type Evidence, howItEnded, type Outcome, someOf, steadyPasses } from "../evidence.ts"
 import { failedStep, isGreen, isReadable, namesOf, type Run, testsOf } from "../run.ts"
 
+/** Why these runs cannot be compared, if one reported too much: a failure may be among what was not read. */
+export const whyTooMany = (runs: ReadonlyArray<Run | null>): string | null => {
+  const step = runs.flatMap((run) => run?.commands ?? []).find(({ overflowed }) => overflowed)
+  return step === undefined
+    ? null
+    : `\`${step.command}\` reports more than can be read: the limits are 100,000 tests and 8 MiB of report files. Split it into several under verify.commands.`
+}
+
 /** Why nothing can be learned from the runs, if that is so. */
 export const whyUnrunnable = (base: Run, candidate: Run): string | null => {
   const late = candidate.commands.find((step, index) => step.timedOut && base.commands[index]?.timedOut)

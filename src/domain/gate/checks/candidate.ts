@@ -1,5 +1,5 @@
 import { plural } from "../../text.ts"
-import { type Blob, type Change, partsOf, touches, touchesCode } from "../change.ts"
+import { type Blob, type Change, partsOf } from "../change.ts"
 import { type Evidence, howItEnded, lastLines, located, newFailures, type Outcome, someOf } from "../evidence.ts"
 import { addedLines, removedTexts, showEdit } from "../patch.ts"
 import { isCode, isFixture } from "../paths.ts"
@@ -17,8 +17,8 @@ const stepFinding = (kind: string, step: Step, advice: string, excerpt = lastLin
   excerpt,
 })
 
-/** The lines that a linter prints now and did not at the base, if they make it worse. Line numbers do not count. */
-const worseLines = (change: Change, before: Step, after: Step): ReadonlyArray<string> => {
+/** The lines that a linter prints now and did not at the base, if it got worse; else null. Line numbers do not count. */
+const worseLines = (change: Change, before: Step, after: Step): ReadonlyArray<string> | null => {
   const shape = (line: string): string =>
     line
       .replace(/[\d.]+ ?m?s\b|\d+/g, "")
@@ -35,7 +35,10 @@ const worseLines = (change: Change, before: Step, after: Step): ReadonlyArray<st
     return count <= 0
   })
   const namesChangedFile = (line: string): boolean => change.some(({ file }) => line.includes(file.path))
-  return now.length > old.length || fresh.some(namesChangedFile) ? fresh : []
+  // Only the end of a long output is kept, and the new lines may have come before it.
+  const wasCut = [before, after].some(({ lines = 0, output }) => lines > output.split("\n").length)
+  const grew = wasCut ? (after.lines ?? 0) > (before.lines ?? 0) : now.length > old.length
+  return grew || fresh.some(namesChangedFile) ? fresh : null
 }
 
 const worseChecks = ({ change, base: [base], candidate }: Runs): Findings =>
@@ -46,7 +49,9 @@ const worseChecks = ({ change, base: [base], candidate }: Runs): Findings =>
     if (before === undefined || succeeded(before) || (step.timedOut && !before.timedOut))
       return [stepFinding("check-failed", step, advice)]
     const worse = worseLines(change, before, step)
-    return worse.length === 0 ? [] : [stepFinding("check-failed", step, advice, lastLines(worse.join("\n")))]
+    if (worse === null) return []
+    const summary = `${howItEnded(step)}, and reports more than it does at the base.`
+    return [{ ...stepFinding("check-failed", step, advice, lastLines(worse.join("\n"))), summary }]
   })
 
 /** What fails on the change and did not at the base. */
@@ -64,8 +69,11 @@ export const regressions = (runs: Runs): Findings => {
     advice: "Change the source until this test passes. Do not delete, skip or loosen it.",
     ...located(test),
   }))
+  // A base that merely stops early, with exit code 0, excuses no other code.
+  const excuses = (there: Step | undefined, step: Step): boolean =>
+    there !== undefined && endedBadly(there) && (step.code === 0 || there.code !== 0)
   const excused = (step: Step, index: number): boolean =>
-    !step.timedOut && base.some(({ commands }) => commands[index] !== undefined && endedBadly(commands[index]))
+    !step.timedOut && base.some(({ commands }) => excuses(commands[index], step))
   const commands = candidate.commands
     .filter((step, index) => endedBadly(step) && !excused(step, index) && (step.timedOut || failures.length === 0))
     .map((step) =>
@@ -144,7 +152,8 @@ const unreadFiles = (change: Change): Findings =>
       kind: "unread-file",
       settledBy: "person",
       summary: `${file.path} is too large to read, or is not text.`,
-      advice: "Look at it yourself. The limit is 8 MiB of diff for a file, and 32 MiB for a change.",
+      advice:
+        "Look at it yourself. The limit for a file, and for its diff, is 8 MiB or 250,000 lines; a large change has less room.",
       file: file.path,
     }))
 
@@ -182,7 +191,8 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
   const failed = regressions(evidence)
   const stillFailing = failed.length > 0 ? [] : [...namesOf(candidate, "fail")]
   const blind = failed.length === 0 && !isReadable(candidate) && testsOf(base[0], "pass").length === 0
-  const excused = [...candidate.checks, ...candidate.commands].filter((step) => failed.length === 0 && !succeeded(step))
+  const steps = failed.length === 0 ? [...candidate.checks, ...candidate.commands] : []
+  const excused = steps.filter((step) => !succeeded(step) || !step.complete)
   const passed = isReadable(candidate)
     ? `${plural(testsOf(candidate, "pass").length, "test")} passed`
     : "The commands succeed"
@@ -192,7 +202,7 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
       ...failed,
       ...(terms.harnessChange ? [] : [...harnessEdits(change), ...tamperings(change)]),
       ...unreadFiles(change),
-      ...(blind && (touchesCode(change) || touches(change, "harness")) ? [UNREADABLE] : []),
+      ...(blind ? [UNREADABLE] : []),
     ],
     signals:
       stillFailing.length > 0

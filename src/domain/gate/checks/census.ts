@@ -1,6 +1,6 @@
 import { plural } from "../../text.ts"
 import { type Part, testParts, touches } from "../change.ts"
-import { TEST_DECLARATION } from "../code.ts"
+import { TEST_DECLARATION, testTitles } from "../code.ts"
 import {
   type Evidence,
   NOT_REACHED,
@@ -72,10 +72,10 @@ const missingTests = (
   const asMany = testsOf(candidate, "pass").length >= testsOf(base[0], "pass").length
   const cutBySource = new Set(held === null ? [] : silenced(base, held).map(({ name }) => name))
   const deliberate = ranToItsEnd && !addsFocus(change)
+  const skipsIn = skipsWithReason(change)
   // Tests are also named after what the source holds, such as the rows of a table.
   const isRemoved = ({ name, file }: Test): boolean =>
-    deliberate &&
-    (skipped.has(name) ? skipsWithReason(change, file) : weakened.length > 0 || (cutBySource.has(name) && asMany))
+    deliberate && (skipped.has(name) ? skipsIn(file) : weakened.length > 0 || (cutBySource.has(name) && asMany))
   return { removed: missing.filter(isRemoved), silent: missing.filter((test) => !isRemoved(test)) }
 }
 
@@ -89,12 +89,27 @@ const declared = ({ edits }: Part): number =>
   addedLines(edits).filter(({ text }) => TEST_DECLARATION.test(text)).length -
   removedLines(edits).filter(({ text }) => TEST_DECLARATION.test(text)).length
 
+/** The changed files that had tests, none of which passed at the base. No run shows that their old form still holds. */
+const neverRun = ({ change, base }: Evidence): ReadonlySet<string> => {
+  const passed = testsOf(base[0], "pass")
+  const files = new Set(passed.map(({ file }) => file))
+  const unplaced = testParts(change).filter(({ path }) => !files.has(path) && !isFixture(path))
+  if (unplaced.length === 0 || files.has(undefined)) return new Set()
+  // A test may also run from a file that was built from its own, or that inherits it.
+  const titles = new Set(
+    passed.flatMap(({ name }) => name.split(/ > |::/).flatMap((part) => [part, part.split(/[[/]/)[0]])),
+  )
+  const isUnrun = (declared: ReadonlyArray<string>): boolean =>
+    declared.length > 0 && !declared.some((title) => titles.has(title))
+  return new Set(unplaced.filter(({ oldText }) => isUnrun(testTitles(oldText))).map(({ path }) => path))
+}
+
 /** New tests that the test commands never reached, or skipped. */
 const unrunTests = ({ change, base, candidate }: Evidence): Findings => {
   const parts = testParts(change).filter(({ path }) => !isFixture(path))
   const fresh = without(testsOf(candidate), testsOf(base[0]))
   const ran = fresh.filter(({ status }) => status !== "skip")
-  const reached = new Set(testsOf(candidate).map(({ file }) => file))
+  const reached = new Set(testsOf(candidate).flatMap(({ file, wholeFile }) => (wholeFile ? [] : file)))
   const changed = new Set(parts.map(({ path }) => path))
   const isUnplaced = ran.some(({ file }) => file === undefined || !changed.has(file))
   const grew = parts.reduce((sum, part) => sum + declared(part), 0) > 0
@@ -147,8 +162,9 @@ export const censusCheck = (evidence: Evidence, history: TestHistory, held: Outc
     })),
   ]
   const explained = terms.behaviorChange || missing.length + heldFindings.length > 0
+  const unheld = mayRewrite && history.weakened.length > 0 ? neverRun(evidence) : new Set<string>()
   const isHarmless = ({ path, how }: Weakening): boolean =>
-    how === "rewritten" ? mayRewrite : how === "dropped" && reorganised.has(path)
+    how === "rewritten" ? mayRewrite && !unheld.has(path) : how === "dropped" && reorganised.has(path)
   const doubtful = explained ? [] : history.weakened.filter((weakening) => !isHarmless(weakening))
   const excused = without(removed, lost).map(({ name }) => name)
   const renamed = history.renames.names.size
@@ -162,7 +178,7 @@ export const censusCheck = (evidence: Evidence, history: TestHistory, held: Outc
       ...doubtful.map(({ path, edit, how }): Findings[number] => ({
         kind: "assertions-changed",
         settledBy: "person",
-        summary: `This edit ${HOW[how]}.`,
+        summary: `This edit ${HOW[how]}${unheld.has(path) ? " that does not pass or run here" : ""}.`,
         advice: REMOVAL_ADVICE,
         file: path,
         line: edit.at,

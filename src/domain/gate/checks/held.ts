@@ -1,7 +1,17 @@
 import { plural } from "../../text.ts"
 import { type Change, partsOf, touches } from "../change.ts"
-import { type Evidence, howItEnded, lastLines, located, newFailures, NOT_REACHED, type Outcome } from "../evidence.ts"
-import { silenced, someOf, type TestHistory } from "../evidence.ts"
+import {
+  type Evidence,
+  howItEnded,
+  lastLines,
+  located,
+  newFailures,
+  NOT_REACHED,
+  type Outcome,
+  silenced,
+  someOf,
+  type TestHistory,
+} from "../evidence.ts"
 import { addedLines, removedLines, showEdit } from "../patch.ts"
 import { failedStep, namesOf, type Run, type Step, succeeded, type Test, testsOf, without } from "../run.ts"
 import { skipsWithReason } from "../test-edits.ts"
@@ -35,8 +45,10 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
     return { detail: "No test changed, so the change ran with the base's own tests.", findings: rewrites }
   const [passing, present] = [namesOf(candidate, "pass"), namesOf(candidate)]
   const editsOldTests = partsOf(change, "test").some(({ before }) => before !== null)
+  const [skipsIn, takesOutCode] = [skipsWithReason(change), removesCode(change)]
+  const firstEdits = new Map(weakened.toReversed().map((weakening) => [weakening.path, weakening]))
   const editNear = (test: Test): TestHistory["weakened"][number] | undefined =>
-    weakened.find(({ path }) => path === test.file) ?? (test.file === undefined ? weakened[0] : undefined)
+    test.file === undefined ? weakened[0] : firstEdits.get(test.file)
 
   const judge = (test: Test): Finding => {
     const near = editNear(test)
@@ -48,8 +60,8 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
     const stillThere = passing.has(test.name) || renames.names.has(test.name) || test.wholeFile === true
     const deleted = !present.has(test.name) && weakened.length > 0
     const replaced = near?.how === "rewritten" && near.edit.added.length > 0
-    const setAside = present.has(test.name) && skipsWithReason(change, test.file)
-    if (stillThere ? editsOldTests : setAside || (deleted && (terms.behaviorChange || replaced || removesCode(change))))
+    const setAside = present.has(test.name) && skipsIn(test.file)
+    if (stillThere ? editsOldTests : setAside || (deleted && (terms.behaviorChange || replaced || takesOutCode)))
       return {
         kind: "expectation-changed",
         settledBy: "person",
@@ -94,13 +106,14 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
       excerpt: step && lastLines(step.output),
     })
 
-  const allowed = findings.filter(({ kind }) => terms.behaviorChange && kind === "expectation-changed")
+  const isAllowed = ({ kind }: Finding): boolean => terms.behaviorChange && kind === "expectation-changed"
+  const allowed = findings.filter(isAllowed)
   return {
     detail:
       allowed.length > 0
         ? `${plural(allowed.length, "old expectation")} changed, as the label behavior-change allows.`
         : "The base's tests hold on the new source.",
-    findings: [...findings.filter((finding) => !allowed.includes(finding)), ...rewrites],
+    findings: [...findings.filter((finding) => !isAllowed(finding)), ...rewrites],
     signals: allowed.map(({ summary }) => summary),
   }
 }

@@ -1,9 +1,8 @@
-import { brokenFile, detached, extended, type LineReader, tally, type TestResult } from "./result.ts"
+import { brokenFile, detached, extended, type LineReader, MOST_TESTS, tally, type TestResult } from "./result.ts"
 
 const OF_INTEREST = /^(?: +Running | +Doc-tests |failures:|successes:|running \d|test |---- |error)/m
 const STATUS = { ok: "pass", FAILED: "fail", ignored: "skip" } as const
 const MOST_MESSAGES = 500
-const MOST_TESTS_IN_TARGET = 100_000
 
 /** A doctest is printed as `src/lib.rs - add (line 5)`. */
 const identify = (printed: string, target: string | undefined): Omit<TestResult, "status"> => {
@@ -29,8 +28,10 @@ export const cargoReader = (): LineReader => {
 
   const close = (summed: boolean): void => {
     if (current === undefined) return
-    for (const [printed, status] of current.results)
-      found.add({ ...identify(printed, target), status, message: messages.get(identify(printed, target).name) })
+    for (const [printed, status] of current.results) {
+      const test = identify(printed, target)
+      found.add({ ...test, status, message: messages.get(test.name) })
+    }
     if (!summed || current.results.length !== current.expected) complete = false
     messages = new Map()
     current = explaining = unanswered = undefined
@@ -71,7 +72,7 @@ export const cargoReader = (): LineReader => {
         const [, name = unanswered, rest = line] = /^test (.{1,400}?) \.\.\. (.*)$/.exec(line) ?? []
         const [, outcome] = /^(ok|FAILED|ignored)(?:$|, )/.exec(rest) ?? []
         unanswered = outcome === undefined ? name : undefined
-        if (name !== undefined && outcome !== undefined && current.results.length < MOST_TESTS_IN_TARGET)
+        if (name !== undefined && outcome !== undefined && current.results.length <= MOST_TESTS)
           current.results.push([detached(name), STATUS[outcome as keyof typeof STATUS]])
       }
     },

@@ -1,8 +1,8 @@
 import { parsedTable, stringsOf } from "../tree.ts"
-import { brokenFile, detached, extended, type LineReader, tally } from "./result.ts"
+import { brokenFile, detached, extended, type LineReader, tally, TOO_MANY } from "./result.ts"
 
-const MOST_RUNNING = 10_000
-const MOST_PACKAGES = 10_000
+/** Of packages, and of tests that run at once. */
+const MOST_TRACKED = 10_000
 const LONGEST_NAME = 1000
 /** A package's output has this, unless its tests exit early or one panics. */
 const LAST_WORD = /^(?:PASS|FAIL)\n$|\[(?:build|setup) failed\]|no test files|\tcoverage: /
@@ -16,7 +16,7 @@ export const goReader = (): LineReader => {
   const finished = new Set<string>()
   let compiler = ""
   let complete = true
-  const overflowed = (): boolean => Math.max(failing.size, finished.size) > MOST_PACKAGES
+  const overflowed = (): boolean => Math.max(failing.size, finished.size, running.size) > MOST_TRACKED
   return {
     wants: (text) => text.includes('"Action":"'),
     read: (line) => {
@@ -29,10 +29,8 @@ export const goReader = (): LineReader => {
       const key = `${owner} ${test ?? ""}`
       if (test === undefined && LAST_WORD.test(output)) finished.add(owner)
       if (action === "build-output") compiler = extended(compiler, output.trimEnd())
-      else if (action === "start" || action === "run") {
-        if (running.size < MOST_RUNNING) running.set(key, "")
-        else complete = false
-      } else if (action === "output" && running.has(key) && !/^(?:=== |\s*--- )/.test(output))
+      else if (action === "start" || action === "run") running.set(key, "")
+      else if (action === "output" && running.has(key) && !/^(?:=== |\s*--- )/.test(output))
         running.set(key, extended(running.get(key), output.trimEnd()))
       if (action !== "pass" && action !== "fail" && action !== "skip") return
       const message = running.get(key) ?? ""
@@ -50,7 +48,7 @@ export const goReader = (): LineReader => {
       if (action === "fail" && !failing.has(owner)) found.add(brokenFile(owner, compiler + message))
       if (action !== "skip" && !finished.has(owner)) complete = false
     },
-    finish: () => found.results(complete && running.size === 0 && !overflowed()),
+    finish: () => (overflowed() ? TOO_MANY : found.results(complete && running.size === 0)),
   }
 }
 

@@ -14,7 +14,11 @@ export interface Results {
   readonly tests: ReadonlyArray<TestResult>
   /** False if a runner stopped before the end of its own plan or summary. */
   readonly complete: boolean
+  /** There were more results than are read, so none is given. */
+  readonly overflowed?: true | undefined
 }
+
+export const TOO_MANY: Results = { tests: [], complete: false, overflowed: true }
 
 /** Takes a stream line by line, in bounded memory. */
 export interface LineReader<A = Results> {
@@ -34,13 +38,13 @@ export const brokenFile = (file: string | undefined, message: string | undefined
   wholeFile: true,
 })
 
-export const combined = (all: ReadonlyArray<Results>): Results => ({
-  tests: all.flatMap(({ tests }) => tests),
-  complete: all.every(({ complete }) => complete),
-})
+export const combined = (all: ReadonlyArray<Results>): Results =>
+  all.some(({ overflowed }) => overflowed)
+    ? TOO_MANY
+    : { tests: all.flatMap(({ tests }) => tests), complete: all.every(({ complete }) => complete) }
 
-const MOST_TESTS = 200_000
-const MOST_NAME_CHARACTERS = 24_000_000
+export const MOST_TESTS = 100_000
+const MOST_NAME_CHARACTERS = 16_000_000
 const MOST_MESSAGE_CHARACTERS = 4_000_000
 
 export interface Tally {
@@ -51,26 +55,22 @@ export interface Tally {
 /** A part of a long string keeps all of it in memory, unless it is copied. */
 export const detached = (text: string): string => structuredClone(text)
 
-/** Collects results up to the limits. Past them, messages are dropped; then the run counts as incomplete. */
+/** Collects results up to the limits. Past the one on messages, only those are dropped. */
 export const tally = (): Tally => {
   const tests: Array<TestResult> = []
   let names = 0
   let messages = 0
   let overflowed = false
   return {
-    add: (test) => {
-      names += test.name.length + (test.file?.length ?? 0)
+    add: ({ name, status, file, line, message, wholeFile }) => {
+      names += name.length + (file?.length ?? 0)
       overflowed ||= tests.length >= MOST_TESTS || names > MOST_NAME_CHARACTERS
       if (overflowed) return
-      const message = test.status === "fail" ? test.message : undefined
-      messages += message?.length ?? 0
-      tests.push({
-        ...test,
-        name: detached(test.name),
-        message: messages > MOST_MESSAGE_CHARACTERS ? undefined : message,
-      })
+      if (status === "fail") messages += message?.length ?? 0
+      const kept = status === "fail" && messages <= MOST_MESSAGE_CHARACTERS ? message : undefined
+      tests.push({ name: detached(name), status, file, line, message: kept, wholeFile })
     },
-    results: (complete) => ({ tests, complete: complete && !overflowed }),
+    results: (complete) => (overflowed ? TOO_MANY : { tests, complete }),
   }
 }
 

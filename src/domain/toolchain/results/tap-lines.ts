@@ -1,9 +1,13 @@
-import { detached, type LineReader } from "./result.ts"
+import { detached, type LineReader, MOST_TESTS } from "./result.ts"
 
 const TAP_LINE = /^ {0,64}(?:(?:not )?ok\b|1\.\.\d|TAP version|Bail out!|# Subtest\b)/m
-const MOST_CHARACTERS = 4_000_000
-const MOST_LINES = 100_000
+const MOST_CHARACTERS = 16_000_000
+/** A test may have a `# Subtest` line and a plan beside its result. */
+const MOST_LINES = 3 * MOST_TESTS
 const MOST_DETAIL_LINES = 60
+const LONGEST_DETAIL = 2000
+/** So that many failures cannot crowd out the results. */
+const MOST_DETAILED_FAILURES = 500
 
 export interface TapLines {
   readonly lines: ReadonlyArray<string>
@@ -14,8 +18,9 @@ export interface TapLines {
 export const tapLineReader = (): LineReader<TapLines> => {
   const lines: Array<string> = []
   let size = 0
+  let failures = 0
   let afterFailure = false
-  let details: { readonly end: string; count: number } | undefined
+  let details: { readonly end: string; room: number } | undefined
   const overflowed = (): boolean => size > MOST_CHARACTERS || lines.length > MOST_LINES
   const keep = (line: string): void => {
     size += line.length
@@ -30,9 +35,10 @@ export const tapLineReader = (): LineReader<TapLines> => {
         details = undefined
       }
       if (details !== undefined) {
-        if ((details.count += 1) <= MOST_DETAIL_LINES) keep(line)
+        if (details.room-- > 0 && line.length <= LONGEST_DETAIL) keep(line)
       } else if (afterFailure && /^ +---$/.test(line)) {
-        details = { end: line.replace("---", "..."), count: 0 }
+        details = { end: line.replace("---", "..."), room: MOST_DETAIL_LINES }
+        if (++failures > MOST_DETAILED_FAILURES) details.room = 0
         keep(line)
       } else if (TAP_LINE.test(line)) keep(line)
       afterFailure = details === undefined && /^ *not ok\b/.test(line)

@@ -9,21 +9,24 @@ const DEEPEST_INCLUDE = 5
 const IGNORED_FLAG = /^(?:-e|--editable|-U|--upgrade|-q+|--quiet|--user|--no-cache-dir|--break-system-packages)$/
 
 /** The project itself is never installed: it is imported from the checkout under test. Only what it needs is. */
-const needsOf = (tree: Tree, folder: string, requirement: string, depth: number): ReadonlyArray<string> => {
+const needsOf = (tree: Tree, folder: string, requirement: string, seen = new Set<string>()): ReadonlyArray<string> => {
   const [, target = "", extras = ""] = /^([^[]*)(?:\[(.*)\])?$/.exec(requirement) ?? []
   const isOwn = target === projectName(tree, folder)
   if (!isOwn && !/^\.(?:$|\.?\/)/.test(target)) return [requirement]
-  if (depth > DEEPEST_INCLUDE) return []
   const project = isOwn ? folder : joinPath(folder, target)
   return [undefined, ...(extras.match(/[\w.-]+/g) ?? [])]
+    .filter((extra) => !seen.has(`${project} ${extra}`) && seen.add(`${project} ${extra}`))
     .flatMap((extra) => requirementsOf(tree, project, extra))
-    .flatMap((needed) => needsOf(tree, project, needed, depth + 1))
+    .flatMap((needed) => needsOf(tree, project, needed, seen))
 }
 
 /** The lines of one requirements file that stands for a `pip install` with these arguments. */
 const linesOf = (tree: Tree, folder: string, words: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const seen = new Set<string>()
   const ofFile = (path: string, depth: number): ReadonlyArray<string> => {
     if (!tree.has(path) || depth > DEEPEST_INCLUDE) return [`-r ${path}`]
+    if (seen.has(path)) return []
+    seen.add(path)
     return tree
       .text(path)
       .replace(/\\\r?\n/g, " ")
@@ -31,7 +34,7 @@ const linesOf = (tree: Tree, folder: string, words: ReadonlyArray<string>): Read
       .map((line) => line.replace(/(?:^|\s)#.*/, "").trim())
       .flatMap((line) => {
         const [, flag, included] = /^(-r|--requirement|-c|--constraint)[ =]*(.+)/.exec(line) ?? []
-        if (included === undefined) return line === "" ? [] : needsOf(tree, folder, line.replace(/^-e\s+(?=\.)/, ""), 0)
+        if (included === undefined) return line === "" ? [] : needsOf(tree, folder, line.replace(/^-e\s+(?=\.)/, ""))
         const inner = joinPath(folderOf(path), included)
         return flag === "-c" || flag === "--constraint" ? [`-c ${inner}`] : ofFile(inner, depth + 1)
       })
@@ -40,11 +43,11 @@ const linesOf = (tree: Tree, folder: string, words: ReadonlyArray<string>): Read
     const flag = words[at - 1] ?? ""
     if (flag === "-r" || flag === "--requirement") return ofFile(joinPath(folder, word), 0)
     if (flag === "-c" || flag === "--constraint") return [`-c ${joinPath(folder, word)}`]
-    if (flag === "--group") return groupOf(tree, folder, word).flatMap((needed) => needsOf(tree, folder, needed, 0))
+    if (flag === "--group") return groupOf(tree, folder, word).flatMap((needed) => needsOf(tree, folder, needed))
     if (/^(?:-i|-f|--(?:extra-)?index-url|--find-links)$/.test(flag)) return [`${flag} ${word}`]
     if (/^-r./.test(word)) return ofFile(joinPath(folder, word.slice(2)), 0)
     if (word.startsWith("-")) return /^--(?:no-index|pre)$|^--.*-(?:url|links)=/.test(word) ? [word] : []
-    return needsOf(tree, folder, word, 0)
+    return needsOf(tree, folder, word)
   })
 }
 
