@@ -1,17 +1,31 @@
-import { chmodSync, lstatSync, readdirSync, rmdirSync, unlinkSync } from "node:fs"
+import { randomUUID } from "node:crypto"
+import { chmodSync, lstatSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import * as Effect from "effect/Effect"
 
 const SLASH = Buffer.from("/")
 
+/** A tree can be deeper than any path may be long, so a folder this far down is first moved to the top. */
+const FARTHEST_BYTES = 256
+
+const under = (folder: Buffer, name: Buffer): Buffer => Buffer.concat([folder, SLASH, name])
+
 /** Removes what a command left, even folders that it locked (as Go does its modules). Links are not followed. */
 export const removeTree = (path: string | Buffer): void => {
-  const stats = lstatSync(path, { throwIfNoEntry: false })
-  if (stats === undefined) return
-  if (!stats.isDirectory()) return unlinkSync(path)
-  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, 0o700)
-  for (const name of readdirSync(path, "buffer")) removeTree(Buffer.concat([Buffer.from(path), SLASH, name]))
-  rmdirSync(path)
+  const root = Buffer.from(path)
+  const remove = (entry: Buffer): void => {
+    const stats = lstatSync(entry, { throwIfNoEntry: false })
+    if (stats === undefined) return
+    if (!stats.isDirectory()) return unlinkSync(entry)
+    if ((stats.mode & 0o700) !== 0o700) chmodSync(entry, 0o700)
+    if (entry.length - root.length > FARTHEST_BYTES) return renameSync(entry, under(root, Buffer.from(randomUUID())))
+    for (let names = readdirSync(entry, "buffer"); names.length > 0;) {
+      for (const name of names) remove(under(entry, name))
+      names = entry === root ? readdirSync(root, "buffer") : []
+    }
+    rmdirSync(entry)
+  }
+  remove(root)
 }
 
 /** Off the main thread, since freeing a folder waits for the disk. What cannot be removed is left. */

@@ -30,6 +30,10 @@ export const withLayers = async (repo, body, config = {}) =>
 export const shell = (repo, cwd, script) =>
   execFileSync("sh", ["-ec", script], { cwd, env: repo.env, encoding: "utf8", stdio: "pipe" }).trimEnd()
 
+/** Makes `deep`, a tree that is deeper than any path may be long. */
+export const NEST = `path=$(printf 'a/%.0s' $(seq 450)); mkdir deep
+for n in 1 2 3 4 5 6; do mkdir -p $path; mv deep $path; mv a deep; done`
+
 /** Every entry of a folder but its own `.git`, with its mode and content. */
 export const contentsOf = (dir, folder = "") =>
   Object.fromEntries(

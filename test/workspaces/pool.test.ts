@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
-import { captureOf, changesIn, contentsOf, shell, startElsewhere, withLayers } from "../support/checkouts.ts"
+import { captureOf, changesIn, contentsOf, NEST, shell, startElsewhere, withLayers } from "../support/checkouts.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
 const FILES = {
@@ -31,6 +31,7 @@ test("a reused workspace holds exactly the commit, whatever ran in it", async ()
     "mkdir -p locked/in; touch locked/in/file; chmod 000 locked/in locked",
     "git update-index --assume-unchanged a.txt; echo two > a.txt; echo '* text eol=crlf' > .gitattributes",
     "rm -r x y",
+    NEST,
     'rm -rf "$PWD"',
   ]
   await withLayers(repo, function* ({ workspaces }) {
