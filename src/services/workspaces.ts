@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Unavailable } from "./errors.ts"
+import { Unavailable } from "./errors.ts"
 import type { TrackedFile } from "./repository.ts"
 
 export interface Workspace {
@@ -41,6 +41,9 @@ export interface CaptureRequest {
   readonly since?: number | undefined
 }
 
+/** The work is past a limit of what a commit may hold, so none was made. Waiting does not mend it. */
+export class TooLarge extends Unavailable {}
+
 /** Checkouts from a warm pool: one costs the files that changed, not the repository. */
 export class Workspaces extends Context.Tag("school-core/Workspaces")<
   Workspaces,
@@ -51,7 +54,10 @@ export class Workspaces extends Context.Tag("school-core/Workspaces")<
     readonly abandoned: (dispatchId: string) => Effect.Effect<Workspace | null, Unavailable, Scope.Scope>
     /** A mark for each of these files, which changes whenever the file is written, replaced or removed. */
     readonly stamps: (workspace: Workspace, paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string>>
-    /** Commits what the folder holds and keeps it under `ref`; null if that equals `base`. Nothing in the folder runs. */
+    /**
+     * Commits what the folder holds and keeps it under `ref`; null if that equals `base`. Nothing in the folder runs.
+     * After `TooLarge`, a workspace of ours has been moved aside for a person.
+     */
     readonly capture: (request: CaptureRequest) => Effect.Effect<string | null, Unavailable>
   }
 >() {}

@@ -1,7 +1,9 @@
-import { existsSync } from "node:fs"
-import { join } from "node:path"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
-import { captureOf, changesIn, shell, withLayers, work } from "../support/checkouts.ts"
+import { TooLarge } from "../../src/services/workspaces.ts"
+import { captureOf, changesIn, NEST, shell, withLayers, work } from "../support/checkouts.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
 const FILES = { ".gitignore": "build/\n*.log\n", "a.txt": "one\n", "kept.log": "old\n", "src/b.txt": "b\n" }
@@ -123,4 +125,49 @@ test("the commit is the user's, or ours where they have no identity", async () =
   expect(await describe()).toBe(`Test <test@example.com> Test ${start} Do the work`)
   writeFiles(repo.home, { ".gitconfig": "[user]\nuseConfigOnly = true\n" })
   expect(await describe()).toBe(`school <school@localhost> school ${start} Do the work`)
+})
+
+const sparse = (name, mib) => `dd if=/dev/null of=${name} bs=1048576 seek=${mib}`
+
+test("work past a limit is refused with its cause before git reads it, and is kept aside", async () => {
+  const repo = makeRepo({ ".gitignore": "ignored\n", tracked: "small\n" })
+  const commit = repo.git("rev-parse", "HEAD")
+  const objects = repo.git("count-objects")
+  const attempt = (workspaces, script) =>
+    Effect.gen(function* () {
+      const { path } = yield* workspaces.acquire({ commit, purpose: "agent", heldFor: "d1" })
+      shell(repo, path, `${script}; echo good > work`)
+      return yield* Effect.merge(workspaces.capture(captureOf(path, commit, "d1")))
+    }).pipe(Effect.scoped)
+  await withLayers(repo, function* ({ workspaces }) {
+    let kept
+    for (const [script, cause] of [
+      [NEST, /the path "deep\/a\/a.* is over 768 bytes long/],
+      [sparse("core", 101), /"core" is over 100 MiB/],
+      [sparse("tracked", 101), /"tracked" is over 100 MiB/],
+      [["one", "two", "three"].map((name) => sparse(name, 90)).join("; "), /come to over 256 MiB/],
+      ["mkdir out; (cd out; seq 10000 | xargs touch)", /adds 10001 files, such as "out\//],
+    ]) {
+      const refusal = yield* attempt(workspaces, script)
+      expect(refusal).toBeInstanceOf(TooLarge)
+      expect(refusal.problem).toMatch(cause)
+      kept = /kept in (.*)\.$/.exec(refusal.problem)[1]
+      expect(readFileSync(join(kept, "work"), "utf8")).toBe("good\n")
+    }
+    expect(readdirSync(dirname(kept))).toEqual(["3", "4", "5"])
+    expect(repo.git("count-objects")).toBe(objects)
+    for (const ignored of [`${NEST}; mkdir new; mv deep new/ignored`, sparse("ignored", 300)])
+      expect(changesIn(repo, commit, yield* attempt(workspaces, ignored))).toEqual(["A work"])
+  })
+})
+
+test("a tracked file that was already past the limit does not stop a capture", async () => {
+  const repo = makeRepo()
+  shell(repo, repo.dir, `${sparse("data", 101)}; git add data; git commit -qm Data`)
+  const commit = repo.git("rev-parse", "HEAD")
+  await withLayers(repo, function* ({ workspaces }) {
+    const { path } = yield* workspaces.acquire({ commit, purpose: "agent" })
+    shell(repo, path, "touch data; echo good > work")
+    expect(changesIn(repo, commit, yield* workspaces.capture(captureOf(path, commit, "d1")))).toEqual(["A work"])
+  })
 })

@@ -10,6 +10,7 @@ import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
 import { fetchLeftBehind } from "./agents-git.ts"
 import { type Checkout, partsOf } from "./checkout.ts"
+import { refuseExcess } from "./excess.ts"
 import { isUnder, newFiles, nulSeparated } from "./new-files.ts"
 import type { Aim, PrivateGit } from "./private-git.ts"
 import { seal } from "./seal.ts"
@@ -60,6 +61,7 @@ export const capture = (
       git.run(["update-index", flag, "-z", "--stdin"], { ...aim, stdin: nulSeparated(paths) })
     const untracked = yield* newFiles(added, aim)
     const at = locator(aim.cwd)
+    yield* refuseExcess(at, { start: request.start, changed, added: untracked })
     yield* onDisk(() => [...changed, ...untracked].forEach((path) => makeReadable(at, path)))
     if (gone.length > 0) yield* stage("--force-remove", gone)
     const baseTree = yield* treeOf(request.base)

@@ -10,13 +10,20 @@ import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
-import { type CaptureRequest, type Workspace, type WorkspaceRequest, Workspaces } from "../../services/workspaces.ts"
+import {
+  type CaptureRequest,
+  TooLarge,
+  type Workspace,
+  type WorkspaceRequest,
+  Workspaces,
+} from "../../services/workspaces.ts"
 import { cacheDir } from "../cache-dir.ts"
 import { onDisk } from "../files.ts"
 import { gitFailure } from "../git.ts"
 import { once } from "../once.ts"
 import { capture, workspaceSource } from "./capture.ts"
 import { type Checkout, checkOut, holdsWork, partsOf, recordedCheckout } from "./checkout.ts"
+import { putAside } from "./excess.ts"
 import { foreignSource } from "./foreign.ts"
 import { writeInnerGit } from "./inner-git.ts"
 import { applyOverlay } from "./overlay.ts"
@@ -113,6 +120,15 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
         return workspaceOf(ours, use.slot, use.checkout)
       })
 
+    const keepAside = (use: Use, { service, problem, fix }: TooLarge): Effect.Effect<never, Unavailable> =>
+      Effect.flatMap(
+        onDisk(() => putAside(partsOf(use.slot).tree, join(cacheDir(project), "too-large"))),
+        (place) => {
+          use.captured = true
+          return new TooLarge({ service, problem: `${problem} It is kept in ${place}.`, fix })
+        },
+      )
+
     const captureFolder = (request: CaptureRequest): Effect.Effect<string | null, Unavailable, Needs> =>
       Effect.gen(function* () {
         const ours = yield* privateGit
@@ -121,7 +137,9 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
         const source = yield* use !== undefined && checkout?.commit === request.start
           ? onDisk(() => workspaceSource(ours, use.slot, checkout))
           : foreignSource(ours, request)
-        const commit = yield* capture(ours, request, source)
+        const commit = yield* Effect.catchAll(capture(ours, request, source), (error) =>
+          use !== undefined && error instanceof TooLarge ? keepAside(use, error) : error,
+        )
         if (use !== undefined) use.captured = true
         return commit
       }).pipe(Effect.scoped)

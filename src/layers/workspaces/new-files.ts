@@ -1,5 +1,6 @@
 import { chmodSync, lstatSync, unlinkSync } from "node:fs"
 import * as Effect from "effect/Effect"
+import { CAPTURE_LIMITS } from "../../domain/capture-limits.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { onDisk } from "../files.ts"
@@ -27,6 +28,8 @@ const filesAt = (at: Locate, path: Raw): ReadonlyArray<Raw> => {
   if (discardPipe(at, path)) return []
   const stats = lstatSync(at(path))
   if (!stats.isDirectory()) return stats.isFile() || stats.isSymbolicLink() ? [path] : []
+  // Such a folder stands for all that is in it, and is refused unless it is ignored.
+  if (path.length > CAPTURE_LIMITS.pathBytes) return [path]
   if ((stats.mode & 0o500) !== 0o500) chmodSync(at(path), stats.mode | 0o500)
   const inner = namesIn(at, path).map((name) => under(path, name))
   return inner.filter(isWanted).flatMap((entry) => filesAt(at, entry))
