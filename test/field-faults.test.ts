@@ -1,8 +1,9 @@
-import { rmSync } from "node:fs"
+import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
+import { crewProject, REPORTS, says } from "./support/crews.ts"
 import { makeRepo, scratch, writeFiles } from "./support/repo.ts"
-import { sampleProject } from "./support/sample.ts"
+import { sampleProject, SOLVES } from "./support/sample.ts"
 
 test("tests that live in a submodule run, and the gate does not pass without them", async () => {
   const tests = makeRepo({
@@ -39,4 +40,17 @@ test("a judge's CLI that exits 0 with is_error has not run, even if its text is 
   }
   expect(await verdictWith(false)).toEqual(["accepted", "PASS"])
   expect(await verdictWith(true)).toEqual(["retry", "not_run"])
+})
+
+test("a crew's record is on the remote before the crew starts, so a runner may vanish", async () => {
+  const reads = 'git --git-dir="$(cat "$HOME/remote")" show school-state:data/crew_runs.json > "$HOME/seen"'
+  const project = crewProject({
+    crew: `${reads}; ${SOLVES}; ${REPORTS}; ${says("done: ok")}`,
+    config: { remote: "origin" },
+  })
+  writeFiles(project.home, { remote: project.git("remote", "get-url", "origin") })
+  await project.json("run")
+  expect(JSON.parse(readFileSync(join(project.home, "seen"), "utf8"))).toMatchObject([
+    { issue: "1", status: "running" },
+  ])
 })
