@@ -298,6 +298,14 @@ describe("a preset's CLI", () => {
     })
   })
 
+  it("cannot put its login in the record with the sandbox off, where it reads the user's own", async () => {
+    const home = scratch()
+    writeFiles(home, { "auth.json": '{"kept":{"access":"q7Zr4mK2pX9vB3nL8wT5yH6d"}}' })
+    const command = sh('cat "$CODEX_HOME/auth.json" >&2; exit 9')
+    const { dispatch, stored } = stage(command, { agent: { preset: "codex" }, env: { CODEX_HOME: home } })
+    expect((await dispatch()).note + stored("agent.log")).toMatch(/^[^{]*(?:{"kept":{"access":"\[redacted]"}}\s*){2}$/)
+  })
+
   it("has ended before its work is captured, when we are stopped", async () => {
     const began = join(scratch(), "began")
     const script = `trap 'sleep 0.3; echo last > new; exit' TERM; echo first > new; touch ${began}; sleep 300 & wait`

@@ -124,22 +124,31 @@ describe.concurrent("a crew", () => {
     })
   })
 
-  const FILLS = "git -c protocol.file.allow=always submodule -q update --init"
+  const FILLS = "git -c protocol.file.allow=always submodule -q update --init --recursive"
   const withSubmodule = (line) => {
     const project = crewProject({ firstMate: false, direct: `${SOLVES}; ${line}` })
     const library = makeRepo({ "a.js": "a\n", "b.js": "b\n", ".gitignore": "*.o\n" })
-    project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library.dir, "lib")
-    project.commit({})
+    for (const [outer, inner, path] of [
+      [library, makeRepo({ "a.js": "a\n" }), "deep"],
+      [project, library, "lib"],
+    ]) {
+      outer.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", inner.dir, path)
+      outer.commit({})
+    }
+    project.git(...FILLS.split(" ").slice(1))
     return project
   }
 
   it.each([
-    [`${FILLS}; cd lib; echo A > a.js; git commit -qam Mine; rm b.js; echo c > c.js`, "lib/a.js, lib/b.js, lib/c.js"],
+    [
+      `${FILLS}; cd lib; echo A > a.js; git commit -qam Mine; rm b.js; echo c > deep/c.js`,
+      "lib/a.js, lib/b.js, lib/deep/c.js",
+    ],
     ["echo A > lib/a.js", "lib/a.js"],
   ])("that edits a submodule is not accepted without those edits, which are kept: %s", async (line, names) => {
     const project = withSubmodule(line)
     const route = await run(project)
-    expect(route.envelope.runtime.dispatcher).toBe("local")
+    expect(route).toMatchObject({ state: "accepted", envelope: { runtime: { dispatcher: "local" } } })
     expect(reasons(route)).toContain(`inside a submodule, which no commit here can hold: ${names}.`)
     const copies = join(project.dir, /\.git\/school\S+(?=\.)/.exec(reasons(route))[0])
     expect(readFileSync(join(copies, "lib/a.js"), "utf8")).toBe("A\n")
