@@ -38,6 +38,7 @@ const PLACES = ["repo", "git", "cache", "tmp"] as const
 // A colour code ends in a letter, and a compiler's flag (`-I/usr/include`) does too.
 const PATH_START = String.raw`(?<=^|[^\w.~-]|\\[nrt]|\[[\d;]{1,12}m|\s-[A-Za-z])(?<!\[(?:${PLACES.join("|")})\])`
 const HOST_START = String.raw`(?<=^|[^\w./-]|//|\\[nrt])`
+const DOMAIN = String.raw`(?:\.[\w-]{1,63}){0,8}`
 const NAME = String.raw`[^\s/\\"'\x60:;,<>()[\]{}|]+`
 const HOME_PATHS = new RegExp(
   String.raw`(?=/|.:\\)${PATH_START}(?:(?:/var|/mnt/[a-z])?/(?:home|Users)/${NAME}|/root(?![\w.-])|[A-Za-z]:\\{1,2}Users\\{1,2}${NAME})`,
@@ -86,8 +87,8 @@ export interface KnownSecrets {
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
 /** Replaces a name where it is no part of a longer one, so `/srv/al` leaves `/srv/alice` alone. */
-const whole = (start: string, name: string, standIn: string): ((text: string) => string) => {
-  const pattern = new RegExp(String.raw`${escaped(name)}(?<=${start}${escaped(name)})(?![\w-]|\.\w)`, "g")
+const whole = (name: string, standIn: string, before: string, after = ""): ((text: string) => string) => {
+  const pattern = new RegExp(String.raw`${escaped(name)}(?<=${before}${escaped(name)})${after}(?![\w-]|\.\w)`, "g")
   return (text) => (text.includes(name) ? text.replace(pattern, standIn) : text)
 }
 
@@ -108,8 +109,8 @@ export const redactor = ({ values = [], homes = [], places, hosts = [] }: KnownS
     .filter(({ path }) => path.lastIndexOf("/") > 0)
     .sort((a, b) => longestFirst(a.path, b.path))
   const names = [
-    ...folders.map(({ path, standIn }) => whole(PATH_START, path, standIn)),
-    ...hosts.map((host) => whole(HOST_START, host, "[host]")),
+    ...folders.map(({ path, standIn }) => whole(path, standIn, PATH_START)),
+    ...hosts.map((host) => whole(host, "[host]", HOST_START, DOMAIN)),
   ]
   return (text) => {
     const withoutSecrets = literals

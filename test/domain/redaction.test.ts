@@ -76,6 +76,7 @@ test.each([
   ["file:///scratch/al/school and /tmp/x", "file://[cache]/school and /tmp/x"],
   ["/srv/alice and lib/srv/al", "/srv/alice and lib/srv/al"],
   ["ENOTFOUND proxy.corp.example, http://10.20.30.40/v1, localhost", "ENOTFOUND [host], http://[host]/v1, localhost"],
+  ["ssh: build-07.corp.example.", "ssh: [host]."],
   ["me@build-07.(none), build-070, example.com/me/build-07", "me@[host].(none), build-070, example.com/me/build-07"],
 ])("this machine's folders and hosts are hidden in %j", (text, expected) =>
   expect([onThisMachine(text), onThisMachine(expected)]).toEqual([expected, expected]),
