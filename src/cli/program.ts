@@ -11,6 +11,7 @@ import { EXIT } from "./exit-codes.ts"
 export const runCli = async (argv: ReadonlyArray<string>): Promise<void> => {
   const program = new Command("school")
     .description("Turn issues into verified, judged branches.")
+    .helpCommand("help [command]", "Show a command's usage.")
     .version(manifest.version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride()

@@ -16,20 +16,20 @@ const folderOf = (text: string): string => {
 export const defineViews = (program: Command): void => {
   program
     .command("status")
-    .description("show the open routes and the last 20 that ended")
+    .description("Show the open routes and the last 20 that ended.")
     .option("--json", "print every route as JSON, newest first")
     .action(async (options: OutputOptions) => (await import("../commands/status.ts")).status(options))
 
   program
     .command("explain")
-    .description("tell one route's whole story")
+    .description("Tell one route's whole story.")
     .argument("<id>", "an issue's id, for its newest route, or a route's id")
     .option("--json", "print the route as JSON")
     .action(async (id: string, options: OutputOptions) => (await import("../commands/explain.ts")).explain(id, options))
 
   program
     .command("board")
-    .description("build the board as one page, or serve it live")
+    .description("Build the board as one page, or serve it live.")
     .addOption(
       new Option("--out <dir>", "the folder for index.html (default: under the git directory)")
         .argParser(folderOf)
@@ -50,7 +50,7 @@ export const defineViews = (program: Command): void => {
 
   program
     .command("completion")
-    .description("print a shell's completion script")
+    .description("Print a shell's completion script.")
     .addArgument(new Argument("<shell>", "the shell").choices(["bash", "zsh", "fish", "powershell"]))
     .addHelpText(
       "after",
