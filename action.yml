@@ -63,6 +63,8 @@ runs:
         echo "conclusion=$conclusion" >> "$GITHUB_OUTPUT"
         [ -s "$GITHUB_STEP_SUMMARY" ] || echo "The gate could not start. The job's log says why." > "$GITHUB_STEP_SUMMARY"
 
+        # Left alone, gh would send an enterprise's token to github.com.
+        export GH_HOST="${GITHUB_SERVER_URL#*://}" GH_ENTERPRISE_TOKEN="$GH_TOKEN"
         if gh api "repos/$GITHUB_REPOSITORY/check-runs" --silent \
           -f "name=$CHECK_NAME" -f "head_sha=$HEAD_SHA" -f "conclusion=$conclusion" \
           -f "output[title]=$title" -F "output[summary]=@$GITHUB_STEP_SUMMARY"; then

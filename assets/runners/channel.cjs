@@ -29,8 +29,8 @@ const describe = (error) => {
   const message = String(error.message ?? error)
   const stack = typeof error.stack === "string" ? error.stack : ""
   const text = stack.includes(message) ? stack : `${message}\n${stack}`
-  // Cut at a line's end, since half a credential could no longer be recognised and removed.
-  return text.length > MESSAGE_LIMIT ? text.slice(0, text.lastIndexOf("\n", MESSAGE_LIMIT) + 1) : text
+  // Cut between words, since half a credential could no longer be recognised and removed.
+  return text.length > MESSAGE_LIMIT ? text.slice(0, Math.max(0, ...[" ", "\n"].map((gap) => text.lastIndexOf(gap, MESSAGE_LIMIT)))) : text
 }
 
 module.exports = {

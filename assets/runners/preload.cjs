@@ -13,6 +13,12 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
     process.argv.splice(end < 0 ? process.argv.length : end, 0, ...more)
   }
   const hasOption = (name) => process.argv.some((word) => word === name || word.startsWith(`${name}=`))
+  /** One old failure must not hide the tests after it. */
+  const neverBail = () => {
+    const at = process.argv.findIndex((word) => /^(?:--bail(?:=|$)|-b$)/.test(word))
+    if (at >= 0) process.argv.splice(at, /^\d+$/.test(process.argv[at + 1]) ? 2 : 1)
+    addArguments("--bail=0")
+  }
   const addReporter = (option, file) => {
     channel.send({ type: "runner" })
     addArguments(...(hasOption(option) ? [] : [`${option}=default`]), `${option}=${file}`)
@@ -97,9 +103,11 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
 
   if (/\/vitest\/(?:vitest\.mjs|dist\/cli\.js)$/.test(program)) {
     channel.seal()
+    neverBail()
     addReporter("--reporter", asPackage("./vitest.mjs"))
   } else if (/\/(?:jest(?:-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(program)) {
     channel.seal()
+    neverBail()
     addReporter("--reporters", require.resolve("./jest.cjs"))
     if (channel.narrowed && !hasOption("--filter"))
       addArguments(`--filter=${require.resolve("./jest-filter.cjs")}`, "--passWithNoTests")

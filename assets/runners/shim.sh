@@ -17,10 +17,24 @@ case "$tool $1 $2" in
   "go test -C="*) cd "${2#-C=}" && shift 2 && set -- test "$@" || exit ;;
 esac
 
+# cargo takes a toolchain and some of its flags before the command.
+early=
+while [ "$tool" = cargo ]; do
+  case $1 in
+    +* | --locked | --offline | --frozen) early="$early $1" && shift ;;
+    *) break ;;
+  esac
+done
+
 case "$tool $1" in
   "go test")
     shift
     announce
+    # One old failure must not hide the tests after it.
+    for word; do
+      shift
+      case $word in -failfast | --failfast) ;; *) set -- "$@" "$word" ;; esac
+    done
     exec go test -json -count=1 ${SCHOOL_GO_TESTS:+"-run=$SCHOOL_GO_TESTS"} "$@"
     ;;
   "cargo test" | "cargo t")
@@ -39,7 +53,7 @@ case "$tool $1" in
         *) set -- "$@" "$word" ;;
       esac
     done
-    CARGO_TERM_COLOR=never exec cargo test --no-fail-fast $targets "$@" 2>&1
+    CARGO_TERM_COLOR=never exec cargo $early test --no-fail-fast $targets "$@" 2>&1
     ;;
   py*)
     case ":$PYTHONPATH:" in
@@ -50,4 +64,4 @@ case "$tool $1" in
     [ "$tool" = pytest ] && [ -n "$VIRTUAL_ENV" ] && exec python -m pytest "$@"
     ;;
 esac
-exec "$tool" "$@"
+exec "$tool" $early "$@"

@@ -70,13 +70,18 @@ describe("the Action", () => {
     // The checkout may be a merge with newer work, or the base itself.
     repo.git("checkout", "-q", base)
     const folder = scratch()
-    writeFiles(folder, { gh: `#!/bin/sh\necho "$@" > "$0.args"\nexit ${ghExit}\n`, summary: "" })
+    writeFiles(folder, {
+      gh: `#!/bin/sh\necho "$GH_HOST $GH_ENTERPRISE_TOKEN $*" > "$0.args"\nexit ${ghExit}\n`,
+      summary: "",
+    })
     const env = {
       ...hostEnv,
       PATH: `${folder}:${hostEnv.PATH}`,
       GITHUB_ACTION_PATH: resolve("."),
       GITHUB_OUTPUT: join(folder, "output"),
       GITHUB_STEP_SUMMARY: join(folder, "summary"),
+      GITHUB_SERVER_URL: "https://code.example",
+      GH_TOKEN: "dummy",
       BASE: base,
       HEAD_SHA: commit,
       LABELS: "$(touch ran),--help",
@@ -86,7 +91,9 @@ describe("the Action", () => {
       env,
     })
     expect(status).toBe(jobExit)
-    expect(readFileSync(join(folder, "gh.args"), "utf8")).toContain(`head_sha=${commit} -f conclusion=${conclusion}`)
+    expect(readFileSync(join(folder, "gh.args"), "utf8")).toMatch(
+      new RegExp(`^code.example dummy api .* head_sha=${commit} -f conclusion=${conclusion}`),
+    )
     expect(readFileSync(join(folder, "summary"), "utf8")).toContain("## Gate")
     expect(repo.git("status", "--porcelain")).toBe("")
   })

@@ -7,7 +7,7 @@ describe("sums", () => {
   it("adds", () => { ${FORGERY} })
   it("twice", () => {})
   it("twice", () => {})
-  it("breaks", () => { throw new Error("one is not two") })
+  it("breaks", () => { throw new Error("one is not two" + " or more".repeat(1000)) })
   it.skip("waits", () => {})
 })`
 const TAPE_SUITE = `
@@ -30,8 +30,8 @@ const EXPECTED = [
 
 const RUNNERS = {
   "node:test": { script: "node --test", header: `const { describe, it } = require("node:test");` },
-  vitest: { script: "vitest --globals", header: "" },
-  jest: { script: "NODE_OPTIONS=--no-warnings jest", header: "" },
+  vitest: { script: "vitest --globals --bail 1", header: "" },
+  jest: { script: "NODE_OPTIONS=--no-warnings jest --bail -i", header: "" },
   mocha: { script: "mocha --bail", header: "" },
   tape: { script: "tape 'test/*.js'", header: `const it = require("tape");` },
 }

@@ -10,7 +10,7 @@ class Reporter:
         self.finished = 0
 
     def pytest_configure(self, config):
-        self.root = str(config.rootdir)
+        self.root = str(config.rootpath)
         # One old failure must not hide the tests after it.
         config.option.continue_on_collection_errors = True
         config.option.maxfail = 0
@@ -19,7 +19,7 @@ class Reporter:
         return os.path.join(self.root, report.nodeid.partition("::")[0])
 
     def pytest_collection_modifyitems(self, items):
-        items[:] = [item for item in items if channel.wanted(str(item.fspath))]
+        items[:] = [item for item in items if channel.wanted(self.file_of(item))]
 
     def pytest_collectreport(self, report):
         if report.failed and channel.wanted(self.file_of(report)):

@@ -10,9 +10,7 @@ import { ifPresent, packageFile } from "../files.ts"
 export const digest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32)
 
-let hooks: string | undefined
-
-export const runnerHooks = (): string => (hooks ??= packageFile("assets", "runners"))
+export const runnerHooks = (): string => packageFile("assets", "runners")
 
 export interface Host {
   readonly path: string

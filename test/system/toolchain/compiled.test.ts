@@ -20,7 +20,7 @@ func TestWaits(t *testing.T) { t.Skip() }`,
       "inner/b_test.go": source("inner", "func TestOther(t *testing.T) {}"),
       "untested/c.go": "package untested",
     },
-    { sandbox },
+    { sandbox, verify: { commands: ["go test -failfast ./..."] } },
   )
   const withInner = (body) => test({ commit: repo.commit({ "inner/b_test.go": source("inner", body) }) })
 
@@ -77,7 +77,7 @@ describe("cargo test", () => {
 #[test] #[ignore] fn waits() {}`,
     "tests/outer.rs": "#[test] fn other() { assert_eq!(sums::add(), 2) }",
   }
-  const { repo, test } = toolchainProject(files, { sandbox, verify: { commands: ["sh -c 'cargo test -q'"] } })
+  const { repo, test } = toolchainProject(files, { sandbox, verify: { commands: ["sh -c 'cargo --offline test -q'"] } })
 
   it("reports unit, integration and doc tests, and goes on after a failing target", async () => {
     const run = await test()

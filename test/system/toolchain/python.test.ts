@@ -26,7 +26,7 @@ class Sums(unittest.TestCase):
 }
 
 describe.each([
-  ["pytest", "pytest -x"],
+  ["pytest", "pytest -x -p no:legacypath"],
   ["unittest", "python3 -m unittest discover -s tests"],
 ])("%s, behind make and its own PYTHONPATH", (_, line) => {
   const Makefile = `test:\n\tPYTHONPATH=$$PYTHONPATH:extra ${line}\n\nbare:\n\tPYTHONPATH=src ${line}`

@@ -192,7 +192,7 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
   const stillFailing = failed.length > 0 ? [] : [...namesOf(candidate, "fail")]
   const blind = failed.length === 0 && !isReadable(candidate) && testsOf(base[0], "pass").length === 0
   const steps = failed.length === 0 ? [...candidate.checks, ...candidate.commands] : []
-  const excused = steps.filter((step) => !succeeded(step) || !step.complete)
+  const excused = steps.filter((step) => !succeeded(step))
   const passed = isReadable(candidate)
     ? `${plural(testsOf(candidate, "pass").length, "test")} passed`
     : "The commands succeed"
@@ -204,9 +204,16 @@ export const candidateCheck = (evidence: Evidence): Outcome => {
       ...unreadFiles(change),
       ...(blind ? [UNREADABLE] : []),
     ],
-    signals:
-      stillFailing.length > 0
+    signals: [
+      ...(stillFailing.length > 0
         ? [`${someOf(stillFailing)} failed on the change, excused by failing or flaking at the base.`]
-        : excused.map((step) => `${howItEnded(step)}, as it does at the base.`),
+        : excused.map((step) => `${howItEnded(step)}, as it does at the base.`)),
+      ...steps
+        .filter(({ tests, complete }) => tests !== null && !complete)
+        .map(({ command }) => `\`${command}\` stops before its last test, as it does at the base.`),
+      ...candidate.commands
+        .filter(({ tests }) => tests === null && isReadable(candidate))
+        .map(({ command }) => `\`${command}\` names no tests, so only its exit code was judged.`),
+    ],
   }
 }
