@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { reportsWhenInterrupted } from "../support/agents.ts"
+import { DUMPS_CORE, reportsWhenInterrupted } from "../support/agents.ts"
 import { crewProject, REPORTS, says } from "../support/crews.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 import { SOLVES } from "../support/sample.ts"
@@ -164,6 +164,17 @@ describe.concurrent("a crew", () => {
     const config = { agents, budget: { issue_usd: 1 } }
     const route = await run(crewProject({ firstMate: false, limits: { timeout: "4s" }, config }))
     expect(reasons(route)).toMatch(/did not finish within 4s[^]*\$1.50 of \$1.00/)
+  })
+
+  it("whose work is too large to commit falls back, and its worktree is kept until a person has mended that", async () => {
+    const project = crewProject({ firstMate: false, direct: `${PARTIAL}; ${DUMPS_CORE}` })
+    const route = await run(project)
+    expect(route).toMatchObject({ state: "accepted", envelope: { runtime: { dispatcher: "local" } } })
+    expect(reasons(route)).toMatch(/too large to commit.*core/)
+    expect((await project.json("sweep")).swept).toMatchObject([{ result: "kept" }])
+    writeFiles(join(project.orca.home, "work trees", project.orca.worktrees()[0]), { core: null })
+    expect((await project.json("sweep")).swept).toMatchObject([{ result: "removed" }])
+    expect(project.git("show", `${project.captures()[0]}:partial.txt`)).toBe("half")
   })
 
   it("cannot put its own login in the record by printing it", async () => {

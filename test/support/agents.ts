@@ -36,3 +36,6 @@ trap report INT; ${work}; for _ in $(seq 1500); do sleep 0.2; done`
 /** What pi prints after each request. */
 export const piSpends = (usd) =>
   `echo '${JSON.stringify({ type: "message_end", message: { role: "assistant", stopReason: "toolUse", usage: { cost: { total: usd } } } })}'`
+
+/** Leaves a file that is too large to commit, and that takes no room. */
+export const DUMPS_CORE = "dd if=/dev/null of=core bs=1048576 seek=101 2>/dev/null"

@@ -87,7 +87,7 @@ const finish = (order: Order, sidecar: Sidecar, debriefed: Ended): Step<CrewResu
     const ended = (yield* storedEnded(order)) ?? debriefed
     if (refusal === null) return yield* resultOf(order, ended, true)
     // Finished work that Orca cannot lead us to yet is waited for, not done again.
-    if (ended.ending === "done" && !sidecar.crew().captured)
+    if (ended.ending === "done" && order.deliverable === "change" && !sidecar.crew().captured)
       return yield* new Unavailable({ service: "orca", problem: refusal, fix: "The next cycle collects the work." })
     yield* Effect.logWarning(`The crew of ${order.issue.id} was not torn down. ${refusal} Then run \`school sweep\`.`)
     return yield* resultOf(order, ended, false)

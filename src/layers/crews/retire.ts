@@ -13,7 +13,7 @@ import type { Project } from "../../services/project.ts"
 import type { Repository } from "../../services/repository.ts"
 import { Workspaces } from "../../services/workspaces.ts"
 import { storedEnded } from "../dispatchers/ended.ts"
-import { mindSubmodules } from "../dispatchers/uncaptured.ts"
+import { isTooLarge, mindExcess, mindSubmodules } from "../dispatchers/uncaptured.ts"
 import { onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
 import type { Sidecar } from "./sidecars.ts"
@@ -34,14 +34,16 @@ const capture = (crew: Crew, { path }: Worktree): Effect.Effect<void, Unavailabl
     // A crew that Orca would not remove may have gone on working.
     const ref = captureRef(crew.captured ? `${id}.late` : id)
     const { commitMessage: message, startedAt: since } = crew
-    yield* (yield* Workspaces).capture({ path, start, base, parents, message, ref, since })
     const ended = crew.deliverable === "change" ? yield* storedEnded(crew) : null
+    yield* Effect.tapError((yield* Workspaces).capture({ path, start, base, parents, message, ref, since }), (error) =>
+      ended !== null && !crew.captured && isTooLarge(error) ? mindExcess(crew, ended, error) : Effect.void,
+    )
     if (ended !== null) yield* mindSubmodules(crew, ended, path, yield* submoduleEditsOf(path, start))
   })
 
 /**
- * Stops a crew, captures its work, and only then tears it down. Gives null, or else why Orca would not, and then the
- * sidecar stays for a later sweep. `fm-teardown.sh` is never used: it refuses Orca's ids, and work that has not landed.
+ * Stops a crew, captures its work, and only then tears it down. Gives null, or else why Orca would not or the work is too
+ * large to capture, and then the sidecar stays for a later sweep. `fm-teardown.sh` is never used: it refuses Orca's ids, and work that has not landed.
  */
 export const retire = (sidecar: Sidecar): Effect.Effect<string | null, Unavailable, Needs> =>
   Effect.gen(function* () {
@@ -62,4 +64,7 @@ export const retire = (sidecar: Sidecar): Effect.Effect<string | null, Unavailab
     yield* Effect.ignore(onDisk(() => [statusPath, metaPath, folder, crew.folder].forEach((path) => removeTree(path))))
     yield* sidecar.discard
     return null
-  }).pipe(Effect.catchTag("CrewUnavailableError", ({ message }) => Effect.succeed(message)))
+  }).pipe(
+    Effect.catchTag("CrewUnavailableError", ({ message }) => Effect.succeed(message)),
+    Effect.catchIf(isTooLarge, ({ problem, fix }) => Effect.succeed(`${problem} Its worktree is kept in Orca. ${fix}`)),
+  )

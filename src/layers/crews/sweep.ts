@@ -18,6 +18,7 @@ import { Workspaces } from "../../services/workspaces.ts"
 import { cacheDir } from "../cache-dir.ts"
 import { cutOffRun, storedEnded } from "../dispatchers/ended.ts"
 import { recordRun } from "../dispatchers/local.ts"
+import { isTooLarge } from "../dispatchers/uncaptured.ts"
 import { onDisk } from "../files.ts"
 import { scratchFolder } from "../scratch.ts"
 import { type Cause, debrief } from "./debrief.ts"
@@ -103,12 +104,12 @@ const sweepRound = (route: Route): Effect.Effect<ReadonlyArray<Swept>, Unavailab
     if (workspace === null) return []
     if (ended === null) yield* recordRun(round, yield* cutOffRun(round))
     const message = `Keep the unfinished work of ${id}`
-    return [
-      removed(
-        id,
-        yield* workspaces.capture({ path: workspace.path, start, base, parents, message, ref: captureRef(id) }),
+    return yield* workspaces.capture({ path: workspace.path, start, base, parents, message, ref: captureRef(id) }).pipe(
+      Effect.map((commit) => [removed(id, commit)]),
+      Effect.catchIf(isTooLarge, ({ problem }) =>
+        Effect.succeed([{ dispatch: id, result: "kept" as const, detail: problem }]),
       ),
-    ]
+    )
   }).pipe(Effect.scoped)
 
 /** Cleans up after every dead run: crews, the workspaces of routes that have ended, and scratch folders. */

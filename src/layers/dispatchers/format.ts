@@ -4,6 +4,7 @@ import { Repository } from "../../services/repository.ts"
 import type { Prepared } from "../../services/toolchain.ts"
 import { type CaptureRequest, Workspaces } from "../../services/workspaces.ts"
 import { readUntrusted } from "../untrusted-files.ts"
+import { isTooLarge } from "./uncaptured.ts"
 
 const MAX_FORMATTED_BYTES = 5_000_000
 
@@ -30,5 +31,7 @@ export const formatChanged = (
     }
     if (overlay.size === 0) return commit
     const { path } = yield* workspaces.acquire({ commit, purpose: "agent", overlay })
-    return yield* workspaces.capture({ ...capture, path, start: commit })
+    return yield* Effect.catchIf(workspaces.capture({ ...capture, path, start: commit }), isTooLarge, () =>
+      Effect.succeed(commit),
+    )
   }).pipe(Effect.scoped)

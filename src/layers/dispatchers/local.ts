@@ -27,7 +27,7 @@ import {
 import { agentVariables, exchangeOf, writtenReport, writtenStatus } from "./exchange.ts"
 import { formatChanged } from "./format.ts"
 import { type Setup, setUp } from "./setup.ts"
-import { mindSubmodules } from "./uncaptured.ts"
+import { isTooLarge, mindExcess, mindSubmodules } from "./uncaptured.ts"
 
 type Needs = Agents | LocalStore | Project | Repository | Toolchain | Workspaces
 type Step<A, R = Needs> = Effect.Effect<A, Unavailable, R>
@@ -97,7 +97,9 @@ const deliver = (order: Order, said: Ended, workspace: Workspace, { plan, prepar
     )
     const { id, start, base, parents } = order.dispatch
     const capture = { path: workspace.path, start, base, parents, message: order.commitMessage, ref: captureRef(id) }
-    const commit = yield* (yield* Workspaces).capture(capture)
+    const commit = yield* Effect.catchIf((yield* Workspaces).capture(capture), isTooLarge, Effect.succeed)
+    if (commit !== null && typeof commit !== "string")
+      return { ...(yield* mindExcess(order, ended, commit)), commit: null }
     if (commit === null) yield* (yield* LocalStore).write(unchangedRef(order), "")
     if (commit === null || ended.ending !== "done" || prepared === undefined || !plan?.format.length)
       return { ...ended, commit }
