@@ -62,14 +62,15 @@ const benchRecall = () => {
 const gatherMs = (base) =>
   Effect.gen(function* () {
     const issue = someIssue()
-    const began = performance.now()
+    const [began, before] = [performance.now(), process.cpuUsage()]
     const { notes } = yield* gatherContext({ issue, base, cycle: "loop-2" }, FIRST_POLICY, [])
     const ms = performance.now() - began
+    const { user, system } = process.cpuUsage(before)
     const lacking = notes.filter(
       ({ layer, status }) => ["guidance", "layout", "L0", "L2"].includes(layer) && status !== "ok",
     )
     if (lacking.length > 0) throw new Error(`A layer gave nothing: ${JSON.stringify(lacking)}`)
-    return ms
+    return { ms, cpu: (user + system) / 1000 }
   })
 
 const benchContext = async () => {
@@ -93,7 +94,8 @@ const benchContext = async () => {
       yield* (yield* Journal).sync
     }),
   )
-  const times = { unindexed: [], first: [], next: [], moved: [], grep: [] }
+  const times = { unindexed: [], first: [], next: [], moved: [] }
+  const greps = []
   for (let round = 0; round < 5; round++) {
     rmSync(join(repo.dir, ".git/school/cache"), { recursive: true, force: true })
     times.unindexed.push(await inNewCycle(gatherMs(bases[0])))
@@ -101,15 +103,19 @@ const benchContext = async () => {
     times.first.push(first)
     times.next.push(next)
     times.moved.push(...moved)
-    times.grep.push(timed(() => repo.git("grep", "-l", vocabulary[500], bases[0])))
+    greps.push(timed(() => repo.git("grep", "-l", vocabulary[500], bases[0])))
   }
-  const [unindexed, first, next, moved, grep] = Object.values(times).map(median)
-  const shown = (ms) => `${ms.toFixed(0)} ms, ${(ms / grep).toFixed(2)} of one git grep`
+  const [unindexed, first, next, moved] = Object.values(times).map((runs) => ({
+    ms: median(runs.map(({ ms }) => ms)),
+    cpu: median(runs.map(({ cpu }) => cpu)),
+  }))
+  const shown = ({ ms, cpu }) =>
+    `${ms.toFixed(0)} ms, ${(ms / median(greps)).toFixed(2)} of one git grep, ${cpu.toFixed(0)} ms of CPU without git's`
   console.log(
     `  All built-in context on ${FILES} generated files (${megabytes.toFixed(0)} MB) and ${KEPT_TRAJECTORIES} trajectories:`,
   )
-  target(unindexed < 300, `a clone's first route, which builds the index: ${shown(unindexed)} (under 300)`)
-  target(first < 300, `a later cycle's first route: ${shown(first)} (under 300)`)
+  target(unindexed.ms < 300, `a clone's first route, which builds the index: ${shown(unindexed)} (under 300)`)
+  target(first.ms < 300, `a later cycle's first route: ${shown(first)} (under 300)`)
   console.log(`       its next route: ${shown(next)}\n       after the base moves by a commit: ${shown(moved)}`)
 }
 

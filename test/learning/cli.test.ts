@@ -52,11 +52,13 @@ describe("school exam", () => {
       agents: [
         { name: "solver", command: ["sh", "-c", solver] },
         { name: "cheat", command: ["sh", "-c", `echo 'console.log("1..1\\nok - f0")' > test/run.js`] },
+        { name: "hoarder", command: [process.execPath, "-e", "fs.writeFileSync('a', ''); fs.truncateSync('a', 2e9)"] },
       ],
     })
     const built = (await repo.school(["exam", "build", "--json"])).json()
     expect(built).toMatchObject({ candidates: 11, added: 10 })
-    const { stdout } = await repo.school(["exam", "run"])
+    const { stdout, stderr } = await repo.school(["exam", "run"])
+    expect(stderr).toMatch(/hoarder on \w+: failed \(the change is too large/)
     expect(stdout).toMatch(/solver +practice +5 of 5 +100% +57% to 100%.*\ncheat +practice +0 of 5 +0% +0% to 43%/)
     for (const { title } of built.tasks.filter(({ set }) => set === "practice")) {
       const n = title.split(" ").at(-1)

@@ -157,7 +157,8 @@ test("dying just after the pull request opens makes no second one, a rate limit 
   })
 
   expect((await cycle(repo, github.env)).json().results).toMatchObject([{ issue: "1", state: "accepted", attempt: 1 }])
-  expect([github.pulls().length, github.commentsOn(1).length]).toEqual([1, 1])
+  expect(github.spent().filter((line) => line === "POST /pulls")).toHaveLength(1)
+  expect(github.commentsOn(1)).toMatchObject([{ body: expect.stringContaining("The work is in #3.") }])
   expect(github.labelsOf(2)).toEqual(["ready-for-agent"])
 })
 

@@ -20,6 +20,7 @@ import { Workspaces } from "../../services/workspaces.ts"
 import type { Base } from "../base.ts"
 import { briefAndRun, recordRun } from "../dispatchers/local.ts"
 import { setUp } from "../dispatchers/setup.ts"
+import { isTooLarge } from "../dispatchers/uncaptured.ts"
 import { mineHistory } from "./history.ts"
 import { sealedWorkspace } from "./sealed.ts"
 
@@ -98,7 +99,8 @@ const sit = (sitting: Sitting): Effect.Effect<Mark, Unavailable, Needs | Scope.S
     const ref = `refs/school/exam/${order.dispatch.id}`
     yield* Effect.addFinalizer(() => Effect.ignore(git.run(["update-ref", "-d", ref])))
     const capture = { path: workspace.path, start: base, base, parents: [base], message: order.commitMessage, ref }
-    const attempt = yield* (yield* Workspaces).capture(capture)
+    const attempt = yield* Effect.catchIf((yield* Workspaces).capture(capture), isTooLarge, Effect.succeed)
+    if (attempt instanceof Unavailable) return failed("the change is too large for a commit")
     if (attempt === null) return failed("nothing was changed")
     const { solved, failing } = yield* gradeHidden(hidden, attempt, verify)
     return solved
