@@ -1,6 +1,4 @@
-import * as Effect from "effect/Effect"
-import type { Unavailable } from "../services/errors.ts"
-import { Git, type GitObject } from "../services/git.ts"
+import type { GitObject } from "../services/git.ts"
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0))
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
@@ -23,22 +21,3 @@ export const parseTree = (object: GitObject | null | undefined): Tree => {
   }
   return tree
 }
-
-const MOST_COMPARED = 64
-
-/** Whether each of these files of one commit is known to hold something else, or nothing, in another. */
-export const allDiffer = (
-  from: string,
-  to: string,
-  paths: ReadonlyArray<string>,
-): Effect.Effect<boolean, Unavailable, Git> =>
-  Effect.gen(function* () {
-    // A name that was not UTF-8 could now be mistaken for another.
-    if (paths.length > MOST_COMPARED || paths.some((path) => path.includes("\ufffd"))) return false
-    const git = yield* Git
-    const trees = yield* git.objects(paths.flatMap((path) => [from, to].map((commit) => `${commit}:${folderOf(path)}`)))
-    return paths.every((path, at) => {
-      const [before, after] = trees.slice(2 * at, 2 * at + 2).map((tree) => parseTree(tree).get(nameOf(path)))
-      return before?.isFolder === false && before.id !== after?.id
-    })
-  })

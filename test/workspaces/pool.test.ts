@@ -64,29 +64,41 @@ test("moving to another commit writes only the files that differ, unless the att
   })
 })
 
-test("on the way to another commit, a workspace regains what was spoilt, whether or not it differs there", async () => {
-  const repo = makeRepo({ ...FILES, "日本/語": "one\n", "line\nend/file": "kept\n" })
-  const commits = [[repo.git("rev-parse", "HEAD"), contentsOf(repo.dir)]]
-  commits.push([repo.commit({ "a.txt": "two\n", y: null, "z/new": "new\n", "日本/語": "two\n" }), contentsOf(repo.dir)])
-  const vandals = [
-    "echo spoilt > a.txt",
-    "rm a.txt; echo spoilt > 日本/語",
-    "rm a.txt x/same",
-    "echo spoilt | tee a.txt run.sh",
-    "rm -f y/same z/new",
-    "rm -rf y z; echo file | tee y z",
-    "rm line*/file",
-    "rm -r x",
+test("in a large workspace no change escapes capture or outlives its holder, to a file just written or an old one", async () => {
+  const tricks = [
+    'cp -p file "$HOME/then"; echo two > file; touch -r "$HOME/then" file',
+    'cp -p file "$HOME/then"; echo two > new; touch -r "$HOME/then" new; mv new file',
+    "chmod +x file",
+    "chmod 444 file",
+    "git update-index --assume-unchanged file; echo two > file",
+    "echo two > file; chmod 0 file .",
+    "rm file; mkdir file",
+    "echo two > 日本語",
   ]
+  const filler = Array.from({ length: 1000 }, (_, number) => [`filler/${number}`, ""])
+  const targets = tricks.flatMap((_, number) => ["file", "日本語"].map((name) => [`${number}/${name}`, "one\n"]))
+  const repo = makeRepo(Object.fromEntries([...filler, ...targets]))
+  const commit = repo.git("rev-parse", "HEAD")
+  const script = tricks.map((trick, number) => `(cd ${number}; ${trick})`).join("\n")
+  const expected = contentsOf(repo.dir)
   await withLayers(repo, function* ({ workspaces }) {
-    for (const script of vandals) {
-      for (const [[from], [commit, expected]] of [commits, commits.toReversed()]) {
-        yield* visit(workspaces, { commit: from }, (path) => shell(repo, path, script))
-        yield* visit(workspaces, { commit }, (path) => {
-          expect(contentsOf(path), script).toEqual(expected)
-          expect(shell(repo, path, "git status --porcelain; git rev-parse HEAD")).toBe(commit)
-        })
-      }
+    for (const pause of [0, 0, 0, 1100, 0]) {
+      yield* visit(workspaces, { commit }, (path) => expect(contentsOf(path)).toEqual(expected))
+      yield* Effect.sleep(pause)
+      yield* visit(workspaces, { commit }, (path) => shell(repo, path, script))
+      yield* visit(workspaces, { commit }, (path) => expect(contentsOf(path)).toEqual(expected))
+      yield* Effect.sleep(pause)
+      const captured = yield* Effect.scoped(
+        Effect.flatMap(workspaces.acquire({ commit, purpose: "agent" }), ({ path }) => {
+          shell(repo, path, script)
+          return workspaces.capture(captureOf(path, commit, "d1"))
+        }),
+      )
+      expect(changesIn(repo, commit, captured)).toEqual([
+        ...[0, 1, 2, 4, 5].map((number) => `M ${number}/file`),
+        "D 6/file",
+        expect.stringMatching(/^M "?7\//),
+      ])
     }
   })
 })

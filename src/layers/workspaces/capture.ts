@@ -7,9 +7,10 @@ import type { Process } from "../../services/process.ts"
 import type { Project } from "../../services/project.ts"
 import type { CaptureRequest } from "../../services/workspaces.ts"
 import { onDisk } from "../files.ts"
+import { gitFailure } from "../git.ts"
 import { removeTree } from "../remove-tree.ts"
 import { fetchLeftBehind } from "./agents-git.ts"
-import { type Checkout, partsOf } from "./checkout.ts"
+import { type Checkout, gitKnowsBefore, partsOf } from "./checkout.ts"
 import { refuseExcess } from "./excess.ts"
 import { isUnder, newFiles, nulSeparated } from "./new-files.ts"
 import type { Aim, PrivateGit } from "./private-git.ts"
@@ -25,22 +26,43 @@ export interface Source {
 /** In no index of ours, so git reads a file of this date again, however soon after the checkout it was edited. */
 const LONG_AGO = new Date("2001-01-01")
 
-export const workspaceSource = (ours: PrivateGit, slot: string, { survey, submodules }: Checkout): Source => {
-  const { tree, index } = partsOf(slot)
-  const at = locator(tree)
-  const scratch = join(slot, "capture-index")
-  for (const file of [scratch, `${scratch}.lock`]) removeTree(file)
-  // git replaces an index that it writes, so the workspace's own stays as it is.
-  linkSync(index, scratch)
-  const theirs = new Set(submodules)
-  const own = (paths: ReadonlyArray<Raw>): Array<Raw> => paths.filter((path) => !isUnder(path, theirs))
-  const { changed, gone, added } = driftFrom(at, survey)
-  for (const path of changed) lutimesSync(at(path), LONG_AGO, LONG_AGO)
-  // A submodule whose whole folder is gone was removed.
-  const removed = gone.filter((path) => theirs.has(path))
-  const drift = { changed: own(changed), gone: [...own(gone), ...removed], added: own(added) }
-  return { drift, aim: ours.on(tree, scratch) }
-}
+/** The files whose times, size or mode are not as in the index. git reads none of them for this. */
+const touchedIn = (aim: Aim): Effect.Effect<ReadonlyArray<Raw>, Unavailable, Git> =>
+  Effect.gen(function* () {
+    const args = ["diff-files", "--name-only", "-z", "--no-renames", "--ignore-submodules"]
+    const { code, stdout, stderr } = yield* (yield* Git).exec(args, aim)
+    return code === 0
+      ? stdout.toString("latin1").split("\0").slice(0, -1)
+      : yield* gitFailure("diff-files", String(stderr))
+  })
+
+export const workspaceSource = (
+  ours: PrivateGit,
+  slot: string,
+  checkout: Checkout,
+): Effect.Effect<Source, Unavailable, Git> =>
+  Effect.gen(function* () {
+    const { tree, index } = partsOf(slot)
+    const at = locator(tree)
+    const scratch = join(slot, "capture-index")
+    const known = yield* onDisk(() => gitKnowsBefore(slot, checkout))
+    const { gone, added, ...seen } = yield* onDisk(() => driftFrom(at, checkout.survey, known))
+    const missing = new Set(gone)
+    const touched = known === null ? [] : yield* touchedIn(ours.on(tree, index))
+    const changed = [...new Set([...seen.changed, ...touched.filter((path) => !missing.has(path))])]
+    yield* onDisk(() => {
+      for (const file of [scratch, `${scratch}.lock`]) removeTree(file)
+      // git replaces an index that it writes, so the workspace's own stays as it is.
+      linkSync(index, scratch)
+      for (const path of changed) lutimesSync(at(path), LONG_AGO, LONG_AGO)
+    })
+    const theirs = new Set(checkout.submodules)
+    const own = (paths: ReadonlyArray<Raw>): Array<Raw> => paths.filter((path) => !isUnder(path, theirs))
+    // A submodule whose whole folder is gone was removed.
+    const removed = gone.filter((path) => theirs.has(path))
+    const drift = { changed: own(changed), gone: [...own(gone), ...removed], added: own(added) }
+    return { drift, aim: ours.on(tree, scratch) }
+  })
 
 const makeReadable = (at: Locate, path: Raw): void => {
   const stats = lstatSync(at(path))

@@ -6,12 +6,12 @@ import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import type { Project } from "../../services/project.ts"
 import { onDisk, readIfPresent } from "../files.ts"
-import { allDiffer } from "../git-trees.ts"
 import { removeTree } from "../remove-tree.ts"
 import type { PrivateGit } from "./private-git.ts"
 import { fillSubmodules, submodulesOf } from "./submodules.ts"
 import {
   driftFrom,
+  fileCount,
   lastChange,
   type Locate,
   locator,
@@ -19,7 +19,6 @@ import {
   scrub,
   survey,
   type Survey,
-  textOfPath,
   under,
 } from "./survey.ts"
 
@@ -27,6 +26,7 @@ import {
 export interface Checkout {
   readonly commit: string
   readonly survey: Survey
+  readonly files: number
   readonly submodules: ReadonlyArray<Raw>
   /** Changes with the attributes or the submodules, whose effects git does not undo in files that stay the same. */
   readonly shape: string
@@ -49,6 +49,16 @@ export const recordedCheckout = (slot: string): Checkout | null => {
     return null
   }
 }
+
+/** With fewer files, to look at each costs less than to start git. */
+const WORTH_GIT = 1000
+
+/**
+ * A checkout is handed out after its record is written. So a change to a file from an earlier second than the record
+ * moves the file's change time to another second, which git sees. Null if we are to look at every file ourselves.
+ */
+export const gitKnowsBefore = (slot: string, { files, submodules }: Checkout): number | null =>
+  files < WORTH_GIT || submodules.length > 0 ? null : Math.floor(statSync(partsOf(slot).record).mtimeMs / 1000) * 1000
 
 /** Whether anything was written or committed since it was handed out. */
 export const holdsWork = (slot: string, checkout: Checkout | null): boolean => {
@@ -88,33 +98,23 @@ const record = (slot: string, checkout: Checkout): Effect.Effect<void, Unavailab
 
 type Updating = Effect.Effect<Checkout, Unavailable, Git | Project>
 
-interface Start {
-  readonly earlier: Checkout
-  readonly missing: ReadonlyArray<Raw>
-}
-
-/** Given the commit that it leaves, git writes what differs and looks at no other file, so it finds none missing. */
-const treesToRead = (commit: string, start: Start | null): Effect.Effect<ReadonlyArray<string>, Unavailable, Git> =>
-  start === null || start.earlier.commit === commit
-    ? Effect.succeed([commit])
-    : Effect.map(allDiffer(start.earlier.commit, commit, start.missing.map(textOfPath)), (covered) =>
-        covered ? [start.earlier.commit, commit] : [commit],
-      )
-
-const update = (ours: PrivateGit, slot: string, commit: string, start: Start | null): Updating =>
+const update = (ours: PrivateGit, slot: string, commit: string, earlier: Checkout | null): Updating =>
   Effect.gen(function* () {
     const { tree, index, modules } = partsOf(slot)
     const at = locator(tree)
-    yield* (yield* Git).run(
-      ["read-tree", "--reset", "-u", ...(yield* treesToRead(commit, start))],
-      ours.on(tree, index),
-    )
+    yield* (yield* Git).run(["read-tree", "--reset", "-u", commit], ours.on(tree, index))
     const submodules = yield* submodulesOf(ours.on(tree, index))
     yield* fillSubmodules(ours, { commit, submodules, tree, indexes: modules })
     return yield* onDisk(() => {
-      const surveyed = survey(at, start?.earlier.survey)
+      const surveyed = survey(at, earlier?.survey)
       const shape = createHash("sha1").update(JSON.stringify([attributesIn(at, surveyed), submodules]))
-      return { commit, survey: surveyed, submodules: submodules.map(({ path }) => path), shape: shape.digest("hex") }
+      return {
+        commit,
+        survey: surveyed,
+        files: fileCount(surveyed),
+        submodules: submodules.map(({ path }) => path),
+        shape: shape.digest("hex"),
+      }
     })
   })
 
@@ -128,20 +128,21 @@ const rebuild = (ours: PrivateGit, slot: string, commit: string): Updating =>
     update(ours, slot, commit, null),
   )
 
-/** Makes the workspace hold exactly this commit. git runs only if a tracked file must be written. */
+/** Makes the workspace hold exactly this commit. In a small one, git runs only if a file must be written. */
 export const checkOut = (ours: PrivateGit, slot: string, commit: string): Updating =>
   Effect.gen(function* () {
     const { tree, record: file } = partsOf(slot)
     const earlier = recordedCheckout(slot)
-    const start =
+    const incomplete =
       earlier &&
       (yield* Effect.orElseSucceed(
-        onDisk(() => ({ earlier, missing: scrub(locator(tree), earlier.survey) })),
+        onDisk(() => scrub(locator(tree), earlier.survey, gitKnowsBefore(slot, earlier))),
         () => null,
       ))
-    if (start?.earlier.commit === commit && start.missing.length === 0) return start.earlier
+    if (earlier?.commit === commit && incomplete === false) return earlier
     yield* onDisk(() => rmSync(file, { force: true }))
-    const warm = start && (yield* Effect.orElseSucceed(update(ours, slot, commit, start), () => null))
+    const warm =
+      incomplete === null ? null : yield* Effect.orElseSucceed(update(ours, slot, commit, earlier), () => null)
     const checkout = warm !== null && warm.shape === earlier?.shape ? warm : yield* rebuild(ours, slot, commit)
     yield* record(slot, checkout)
     return checkout

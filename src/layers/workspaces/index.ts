@@ -135,7 +135,7 @@ export const WorkspacesLive: Layer.Layer<Workspaces, never, Needs> = Layer.effec
         const use = inUse.get(dirname(request.path))
         const checkout = use?.checkout
         const source = yield* use !== undefined && checkout?.commit === request.start
-          ? onDisk(() => workspaceSource(ours, use.slot, checkout))
+          ? workspaceSource(ours, use.slot, checkout)
           : foreignSource(ours, request)
         const commit = yield* Effect.catchAll(capture(ours, request, source), (error) =>
           use !== undefined && error instanceof TooLarge ? keepAside(use, error) : error,

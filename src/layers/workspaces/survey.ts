@@ -25,7 +25,7 @@ export const locator = (root: string): Locate => {
 
 /**
  * A checkout as git left it. Any write, rename or `chmod` moves a file's change time, which a program cannot set
- * back. git compares that time only in whole seconds, and must read again every file of the last second.
+ * back. git compares that time only in whole seconds, so it can miss a change to a file that it has just written.
  */
 export interface Survey {
   readonly mark: Mark
@@ -88,6 +88,9 @@ const filesOf = (surveyed: Survey, path: Raw): ReadonlyArray<Raw> => [
 export const lastChange = ({ latest, folders }: Survey): number =>
   folders.reduce((last, [, inner]) => Math.max(last, lastChange(inner)), latest)
 
+export const fileCount = (surveyed: Survey): number =>
+  surveyed.folders.reduce((sum, [, inner]) => sum + fileCount(inner), namesOf(surveyed).length)
+
 export interface Drift {
   /** Surveyed files that are still files or links, and may differ. */
   readonly changed: Array<Raw>
@@ -99,8 +102,11 @@ export interface Drift {
 
 const IF_PRESENT = { throwIfNoEntry: false } as const
 
-/** How the checkout differs from its survey. Folders get their modes back on the way, or we could not read them. */
-export const driftFrom = (at: Locate, surveyed: Survey): Drift => {
+/**
+ * How the checkout differs from its survey. Folders get their modes back on the way, or we could not read them. With
+ * `gitKnowsBefore`, the files of a folder that is all older than that, and still has the same names, are left to git.
+ */
+export const driftFrom = (at: Locate, surveyed: Survey, gitKnowsBefore: number | null = null): Drift => {
   const drift: Drift = { changed: [], gone: [], added: [] }
   const visit = (path: Raw, folder: Survey, stats: Stats): void => {
     if (stats.mode !== folder.mode) chmodSync(at(path), folder.mode)
@@ -109,8 +115,10 @@ export const driftFrom = (at: Locate, surveyed: Survey): Drift => {
     // Where letter case is ignored, the old name of a renamed file still leads to it.
     const look = (name: Raw): Stats | undefined =>
       sameNames || others.has(name) ? lstatSync(at(under(path, name)), IF_PRESENT) : undefined
-    const marks = new Float64Array(new Uint8Array(Buffer.from(folder.marks, "base64")).buffer)
-    namesOf(folder).forEach((name, place) => {
+    const leftToGit = sameNames && gitKnowsBefore !== null && folder.latest < gitKnowsBefore
+    const names = leftToGit ? [] : namesOf(folder)
+    const marks = new Float64Array(new Uint8Array(Buffer.from(leftToGit ? "" : folder.marks, "base64")).buffer)
+    names.forEach((name, place) => {
       const now = look(name)
       if (now === undefined || !(now.isFile() || now.isSymbolicLink())) drift.gone.push(under(path, name))
       else {
@@ -133,9 +141,9 @@ export const driftFrom = (at: Locate, surveyed: Survey): Drift => {
   return drift
 }
 
-/** Removes all that is not as surveyed. It answers with what git has to put back. */
-export const scrub = (at: Locate, surveyed: Survey): ReadonlyArray<Raw> => {
-  const { changed, gone, added } = driftFrom(at, surveyed)
+/** Removes all that is not as surveyed. True if git has files to put back, or to check. */
+export const scrub = (at: Locate, surveyed: Survey, gitKnowsBefore: number | null): boolean => {
+  const { changed, gone, added } = driftFrom(at, surveyed, gitKnowsBefore)
   for (const path of [...changed, ...added]) removeTree(at(path))
-  return [...changed, ...gone]
+  return gitKnowsBefore !== null || changed.length + gone.length > 0
 }
