@@ -100,6 +100,9 @@ test("in a large workspace no change escapes capture or outlives its holder, to 
         expect.stringMatching(/^M "?7\//),
       ])
     }
+    // Only git can see this one, since no folder changes.
+    yield* visit(workspaces, { commit }, (path) => shell(repo, path, "echo spoilt > filler/1"))
+    yield* visit(workspaces, { commit }, (path) => expect(contentsOf(path)).toEqual(expected))
   })
 })
 
