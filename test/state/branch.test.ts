@@ -352,6 +352,7 @@ it(
     }
     for (let n = 1000; n < 1502; n++) {
       if (n < 1500) repo.write({ [`.git/school/runs/${n}/agent.log`]: "" })
+      repo.write({ [`.git/school/standing/${n}a`]: "", [`.git/school/standing/${n}b`]: "" })
       yield* runner.documents.put(`trajectories/${n}.json`, n)
     }
     yield* runner.journal.sync
@@ -362,6 +363,7 @@ it(
     expect(readdirSync(join(repo.dir, ".git/school/runs")).filter((name) => name.startsWith("loop"))).toEqual([
       work.open,
     ])
+    expect(readdirSync(join(repo.dir, ".git/school/standing"))).toHaveLength(1000)
     for (const { git } of [repo, remote]) {
       expect(git("for-each-ref", "--format=%(refname:lstrip=3)", captureRef(""))).toBe(`${work.open}\n${work.recent}`)
     }

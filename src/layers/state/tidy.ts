@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs"
+import { statSync } from "node:fs"
 import { join } from "node:path"
 import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
@@ -8,12 +8,14 @@ import type { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Process } from "../../services/process.ts"
 import { entriesIn, onDisk, writeWhole } from "../files.ts"
 import { gitEnv } from "../git.ts"
+import { removeTree } from "../remove-tree.ts"
 import type { RefMove } from "./plumbing.ts"
 import { parseRefs, type Remote } from "./remote.ts"
 import type { Store } from "./store.ts"
 
 const DAY_MS = 24 * 60 * 60_000
 const RUNS_KEPT = 500
+const STANDINGS_KEPT = 1000
 const CAPTURE_DAYS = 30
 const REFS_PER_PUSH = 200
 const LOOSE_SAMPLE = 27
@@ -32,21 +34,20 @@ const dispatchesOf = (
 
 const modifiedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
 
+const keepNewest = (folder: string, count: number, spared?: ReadonlySet<string>): Effect.Effect<void, Unavailable> =>
+  onDisk(() => {
+    const names = entriesIn(folder).filter((name) => spared?.has(name) !== true)
+    if (names.length <= count) return
+    const dated = names.map((name) => ({ path: join(folder, name), at: modifiedAt(join(folder, name)) }))
+    for (const { path } of dated.sort((a, b) => a.at - b.at).slice(0, -count)) removeTree(path)
+  })
+
 /** Drops the briefs and logs of the oldest runs, but none of an open route and none whose report is the deliverable. */
 const capRuns = Effect.fnUntraced(function* (store: Store) {
   const folder = join(store.project.storeDir, "runs")
-  const names = yield* onDisk(() => entriesIn(folder))
-  if (names.length <= RUNS_KEPT) return
+  if ((yield* onDisk(() => entriesIn(folder))).length <= RUNS_KEPT) return
   const needed = (yield* store.index).filter(({ settled, reports }) => !settled || reports)
-  const kept = yield* dispatchesOf(store, needed)
-  yield* onDisk(() =>
-    names
-      .filter((name) => !kept.has(name))
-      .map((name) => ({ path: join(folder, name), at: modifiedAt(join(folder, name)) }))
-      .sort((a, b) => a.at - b.at)
-      .slice(0, -RUNS_KEPT)
-      .forEach(({ path }) => rmSync(path, { recursive: true, force: true })),
-  )
+  yield* keepNewest(folder, RUNS_KEPT, yield* dispatchesOf(store, needed))
 })
 
 /** Once a day, drops the capture refs of routes that ended long ago. Published branches are not touched. */
@@ -88,4 +89,12 @@ export const tidy = (
   remote: Remote | null,
   processes: Process["Type"],
 ): Effect.Effect<void, BadInput | Unavailable> =>
-  Effect.all([capRuns(store), capCaptures(store, remote), collectGarbage(store, processes)], { discard: true })
+  Effect.all(
+    [
+      capRuns(store),
+      keepNewest(join(store.project.storeDir, "standing"), STANDINGS_KEPT),
+      capCaptures(store, remote),
+      collectGarbage(store, processes),
+    ],
+    { discard: true },
+  )
