@@ -156,6 +156,15 @@ describe("school verify", () => {
     expect(await repo.verify()).toMatchObject({ code: 4, findings })
   })
 
+  test("runs nothing for a change of too many files", async () => {
+    const repo = project()
+    const blob = repo.git("rev-parse", "HEAD:value")
+    repo.write({ ".git/listed": Array.from({ length: 10_001 }, (_, n) => `100644 ${blob}\tmany/${n}\n`).join("") })
+    repo.git("-c", "alias.load=!git update-index --index-info < .git/listed", "load")
+    repo.git("commit", "-qm", "Add many files")
+    expect(await repo.verify()).toMatchObject({ code: 3, reason: expect.stringContaining("10001 files") })
+  })
+
   test("never passes an empty change for a bug, nor a red commit that has no change", async () => {
     expect(await project().verify(["--label", "bug"])).toMatchObject({ code: 1, findings: [{ kind: "empty" }] })
     expect((await project().verify()).code).toBe(0)

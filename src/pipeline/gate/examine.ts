@@ -10,6 +10,7 @@ import { sourceSignals } from "../../domain/gate/signals.ts"
 import { couldNotRun, verdict, withFindings } from "../../domain/gate/verdict.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { GateRequest } from "../../services/gate.ts"
+import { Repository } from "../../services/repository.ts"
 import { Toolchain, type VerifyPlan } from "../../services/toolchain.ts"
 import { failuresOf, NO_COMMANDS } from "./baseline.ts"
 import { readChange, readText } from "./change.ts"
@@ -19,6 +20,7 @@ import { baseRuns, type Runner, runnerFor, type Runs } from "./runner.ts"
 type Examining = Effect.Effect<GateResult, Unavailable, Runs>
 
 const MAX_PROVING_FILES = 5
+const MAX_CHANGED_FILES = 10_000
 
 const EMPTY: GateFinding = {
   check: "proof",
@@ -91,6 +93,12 @@ const runChecks = (request: GateRequest, change: Change, plan: VerifyPlan, sideB
 /** Every check but secrets. `sideBySide` lets runs overlap. */
 export const examine = (request: GateRequest, sideBySide: boolean): Examining =>
   Effect.gen(function* () {
+    const { length } = yield* (yield* Repository).changes(request.base, request.commit)
+    if (length > MAX_CHANGED_FILES)
+      return couldNotRun(
+        "unavailable",
+        `The change has ${length} files, and the limit is ${MAX_CHANGED_FILES}. Split it, or leave out what is generated.`,
+      )
     const change = yield* readChange(request.base, request.commit, request.settings)
     if (change.length === 0 && termsOf(request.labels, request.fixesBug).fixesBug)
       return withFindings(couldNotRun("skipped", "Nothing changed."), [EMPTY])
