@@ -37,6 +37,15 @@ describe("the cycle's log", () => {
     ])
   })
 
+  it("gives only the start of a long request", () => {
+    const route = routeOf("retrying", { issue: "7" })
+    const decision = { id: "d", kind: "fix", by: "a person", text: "x".repeat(20_000) }
+    const events = [...route.events, { type: "Decided", at: route.opened.at, decision }]
+    expect(logLines({ type: "RouteMoved", route: { ...route, events }, newEvents: 1 })).toEqual([
+      `[7] Change asked by a person: ${"x".repeat(199)}…`,
+    ])
+  })
+
   it("lets no title forge a line, move the cursor, or command GitHub's runner", () => {
     vi.stubEnv("GITHUB_ACTIONS", "true")
     const title = "a\n::error::b \u001b[2J\u009b2J ##[error]c"

@@ -1,5 +1,6 @@
 import type { Decision, RouteEvent } from "../route/events.ts"
 import { currentRound, RETRY_LIMIT, type Route } from "../route/route.ts"
+import { bounded } from "../text.ts"
 import {
   duration,
   endingBadge,
@@ -118,6 +119,9 @@ export const timelineOf = (route: Route, events: ReadonlyArray<RouteEvent> = rou
 
 export const momentLine = ({ title, detail }: Moment): string => (detail === "" ? title : `${title}: ${detail}`)
 
+// A request for a change may hold a whole log. `explain` shows more of it.
+const LONGEST_REQUEST = 200
+
 const ROUTINE: ReadonlySet<Moment["type"]> = new Set(["Classified", "Admitted"])
 
 /** What a running cycle says of a route's newest events: no routine, and no reason twice. */
@@ -127,6 +131,9 @@ export const newsOf = (route: Route, newEvents: number): ReadonlyArray<Moment> =
   const sensorIsOff = round?.sensor?.status === "skipped" || round?.sensor?.status === "not_run"
   return timelineOf(route, route.events.slice(route.events.length - newEvents))
     .filter(({ type }) => !ROUTINE.has(type) && !(type === "Sensed" && sensorIsOff))
+    .map((moment) =>
+      moment.type === "Decided" ? { ...moment, detail: bounded(moment.detail, LONGEST_REQUEST) } : moment,
+    )
     .map((moment) =>
       moment.type !== "Verified" && gateReason && moment.detail.includes(gateReason)
         ? { ...moment, detail: "" }
