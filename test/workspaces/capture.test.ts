@@ -128,6 +128,7 @@ test("the commit is the user's, or ours where they have no identity", async () =
 })
 
 const sparse = (name, mib) => `dd if=/dev/null of=${name} bs=1048576 seek=${mib}`
+const onABranch = (script) => `git checkout -qb other; ${script}; git add .; git commit -qm Fix; git checkout -q -`
 
 test("work past a limit is refused with its cause before git reads it, and is kept aside", async () => {
   const repo = makeRepo({ ".gitignore": "ignored\n", tracked: "small\n" })
@@ -144,6 +145,7 @@ test("work past a limit is refused with its cause before git reads it, and is ke
     for (const [script, cause] of [
       [NEST, /the path "deep\/a\/a.* is over 768 bytes long/],
       [sparse("core", 101), /"core" is over 100 MiB/],
+      [onABranch(sparse("core", 101)), /"core" is over 100 MiB/],
       [sparse("tracked", 101), /"tracked" is over 100 MiB/],
       [["one", "two", "three"].map((name) => sparse(name, 90)).join("; "), /come to over 256 MiB/],
       ["mkdir out; (cd out; seq 10000 | xargs touch)", /adds 10001 files, such as "out\//],
@@ -154,7 +156,7 @@ test("work past a limit is refused with its cause before git reads it, and is ke
       kept = /kept in (.*)\.$/.exec(refusal.problem)[1]
       expect(readFileSync(join(kept, "work"), "utf8")).toBe("good\n")
     }
-    expect(readdirSync(dirname(kept))).toEqual(["3", "4", "5"])
+    expect(readdirSync(dirname(kept))).toEqual(["4", "5", "6"])
     expect(repo.git("count-objects")).toBe(objects)
     for (const ignored of [`${NEST}; mkdir new; mv deep new/ignored`, sparse("ignored", 300)])
       expect(changesIn(repo, commit, yield* attempt(workspaces, ignored))).toEqual(["A work"])

@@ -2,7 +2,16 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
-import { captureOf, changesIn, contentsOf, NEST, shell, startElsewhere, withLayers } from "../support/checkouts.ts"
+import {
+  captureOf,
+  changesIn,
+  contentsOf,
+  NEST,
+  shell,
+  startElsewhere,
+  withLayers,
+  work,
+} from "../support/checkouts.ts"
 import { makeRepo, scratch, writeFiles } from "../support/repo.ts"
 
 const FILES = {
@@ -103,6 +112,17 @@ test("in a large workspace no change escapes capture or outlives its holder, to 
     // Only git can see this one, since no folder changes.
     yield* visit(workspaces, { commit }, (path) => shell(repo, path, "echo spoilt > filler/1"))
     yield* visit(workspaces, { commit }, (path) => expect(contentsOf(path)).toEqual(expected))
+  })
+})
+
+test("in a large workspace a file that another replaced during the checkout is no edit", async () => {
+  const filler = Array.from({ length: 1000 }, (_, number) => [`filler/${number}`, ""])
+  const repo = makeRepo({ ...Object.fromEntries(filler), ...FILES, ".gitattributes": "run.sh filter=collide\n" })
+  // What `A.txt` does to `a.txt` where letter case is ignored.
+  repo.git("config", "filter.collide.smudge", 'cat; echo other file > "$OLDPWD/a.txt"')
+  expect(await work(repo, "cat a.txt; echo two > x/same")).toMatchObject({
+    printed: "other file",
+    changes: ["M x/same"],
   })
 })
 

@@ -1,9 +1,11 @@
 import { join, resolve } from "node:path"
+import { partition } from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
-import { Git } from "../../services/git.ts"
+import { Git, type GitOptions } from "../../services/git.ts"
 import type { CaptureRequest } from "../../services/workspaces.ts"
 import { readUntrusted } from "../untrusted-files.ts"
+import { refuseExcess } from "./excess.ts"
 import type { Aim } from "./private-git.ts"
 import type { Raw } from "./survey.ts"
 
@@ -36,11 +38,11 @@ export const stagedIn = (gitDir: string, aim: Aim): Effect.Effect<ReadonlyArray<
   })
 
 /** The last commit that the agent made and then switched away from. One that it reset away is not work to keep. */
-const leftBehind = (gitDir: string, { start, since = 0 }: CaptureRequest): string | undefined => {
+export const leftBehind = ({ path, start, since = 0 }: CaptureRequest): string | undefined => {
   const made = new Set<string>()
   let left: string | undefined
   let head = start
-  for (const [, from = "", to = "", seconds, action] of textOf(gitDir, "logs/HEAD").matchAll(
+  for (const [, from = "", to = "", seconds, action] of textOf(agentsGitDir(path), "logs/HEAD").matchAll(
     /^(\w{40,64}) (\w{40,64}) [^\t\n]* (\d+) \S+\t(\w+)/gm,
   )) {
     if (Number(seconds) < Math.floor(since / 1000)) continue
@@ -51,23 +53,44 @@ const leftBehind = (gitDir: string, { start, since = 0 }: CaptureRequest): strin
   return made.has(head) ? undefined : left
 }
 
-/** That commit, with its objects copied into the user's repository. Each is hashed again on the way in. */
+/** A commit's files, each with its id and size. Null if it cannot be read. */
+const filesIn = (
+  commit: string,
+  options: GitOptions,
+): Effect.Effect<ReadonlyMap<Raw, { readonly id: string; readonly bytes: number }> | null, Unavailable, Git> =>
+  Effect.gen(function* () {
+    const { code, stdout } = yield* (yield* Git).exec(["ls-tree", "-r", "-l", "-z", "--full-tree", commit], options)
+    if (code !== 0) return null
+    const rows = stdout.toString("latin1").matchAll(/\d+ \w+ (\w+) +(\S+)\t([^\0]+)/g)
+    return new Map(Array.from(rows, ([, id = "", size, path = ""]) => [path, { id, bytes: Number(size) || 0 }]))
+  })
+
+/**
+ * Copies that commit's objects into the user's repository, unless it is too large. Each is hashed again on the way in.
+ * False if it cannot be read.
+ */
 export const fetchLeftBehind = (
-  request: CaptureRequest,
+  { path: tree, start }: CaptureRequest,
+  commit: string,
   aim: Aim,
-): Effect.Effect<string | undefined, Unavailable, Git> =>
+): Effect.Effect<boolean, Unavailable, Git> =>
   Effect.gen(function* () {
     const git = yield* Git
-    const gitDir = agentsGitDir(request.path)
-    const commit = leftBehind(gitDir, request)
-    if (commit === undefined || (yield* git.object(commit)) !== null) return commit
-    const packed = yield* git.exec(["pack-objects", "--revs", "--stdout", "-q"], {
+    const theirs = {
       ...aim,
-      env: { ...aim.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, "objects")) },
-      stdin: `${commit}\n^${request.start}\n`,
+      env: { ...aim.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(agentsGitDir(tree), "objects")) },
       timeoutMs: PATIENCE_MS,
+    }
+    const [before, after] = [yield* filesIn(start, theirs), yield* filesIn(commit, theirs)]
+    if (before === null || after === null) return false
+    const differing = [...after].flatMap(([path, { id }]) => (before.get(path)?.id === id ? [] : [path]))
+    const [added, changed] = partition(differing, (path) => before.has(path))
+    yield* refuseExcess((path) => after.get(path)?.bytes ?? 0, { start, changed, added })
+    if ((yield* git.object(commit)) !== null) return true
+    const packed = yield* git.exec(["pack-objects", "--revs", "--stdout", "-q"], {
+      ...theirs,
+      stdin: `${commit}\n^${start}\n`,
     })
-    if (packed.code !== 0) return undefined
-    yield* git.run(["unpack-objects", "-q"], { stdin: packed.stdout })
-    return commit
+    if (packed.code === 0) yield* git.run(["unpack-objects", "-q"], { stdin: packed.stdout })
+    return packed.code === 0
   })

@@ -9,13 +9,13 @@ import type { CaptureRequest } from "../../services/workspaces.ts"
 import { onDisk } from "../files.ts"
 import { gitFailure } from "../git.ts"
 import { removeTree } from "../remove-tree.ts"
-import { fetchLeftBehind } from "./agents-git.ts"
+import { fetchLeftBehind, leftBehind } from "./agents-git.ts"
 import { type Checkout, gitKnowsBefore, partsOf } from "./checkout.ts"
 import { refuseExcess } from "./excess.ts"
 import { isUnder, newFiles, nulSeparated } from "./new-files.ts"
 import type { Aim, PrivateGit } from "./private-git.ts"
 import { seal } from "./seal.ts"
-import { type Drift, driftFrom, type Locate, locator, type Raw } from "./survey.ts"
+import { changedAmong, type Drift, driftFrom, type Locate, locator, type Raw } from "./survey.ts"
 
 /** A folder to capture: how it differs from its start, and an index of ours that holds that start. */
 export interface Source {
@@ -47,9 +47,10 @@ export const workspaceSource = (
     const scratch = join(slot, "capture-index")
     const known = yield* onDisk(() => gitKnowsBefore(slot, checkout))
     const { gone, added, ...seen } = yield* onDisk(() => driftFrom(at, checkout.survey, known))
-    const missing = new Set(gone)
+    const listed = new Set([...gone, ...seen.changed])
     const touched = known === null ? [] : yield* touchedIn(ours.on(tree, index))
-    const changed = [...new Set([...seen.changed, ...touched.filter((path) => !missing.has(path))])]
+    const suspects = touched.filter((path) => !listed.has(path))
+    const changed = [...seen.changed, ...(yield* onDisk(() => changedAmong(at, checkout.survey, suspects)))]
     yield* onDisk(() => {
       for (const file of [scratch, `${scratch}.lock`]) removeTree(file)
       // git replaces an index that it writes, so the workspace's own stays as it is.
@@ -83,15 +84,15 @@ export const capture = (
       git.run(["update-index", flag, "-z", "--stdin"], { ...aim, stdin: nulSeparated(paths) })
     const untracked = yield* newFiles(added, aim)
     const at = locator(aim.cwd)
-    yield* refuseExcess(at, { start: request.start, changed, added: untracked })
+    yield* refuseExcess((path) => lstatSync(at(path)).size, { start: request.start, changed, added: untracked })
     yield* onDisk(() => [...changed, ...untracked].forEach((path) => makeReadable(at, path)))
     if (gone.length > 0) yield* stage("--force-remove", gone)
     const baseTree = yield* treeOf(request.base)
-    const branch = yield* fetchLeftBehind(request, aim)
+    const branch = leftBehind(request)
     if (branch === undefined) return yield* seal(ours, request, { aim, baseTree, paths: [...changed, ...untracked] })
     yield* stage("--add", changed)
     // If the agent edited files after it switched back, those are its answer and the branch was an experiment.
     const edited = (yield* git.run(["write-tree", "--missing-ok"], aim)) !== (yield* treeOf(request.start))
-    if (!edited) yield* git.run(["read-tree", branch], aim)
+    if (!edited && (yield* fetchLeftBehind(request, branch, aim))) yield* git.run(["read-tree", branch], aim)
     return yield* seal(ours, request, { aim, baseTree, paths: untracked })
   })

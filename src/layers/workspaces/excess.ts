@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, renameSync } from "node:fs"
+import { mkdirSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { CAPTURE_LIMITS, excessOf, type SizedFile } from "../../domain/capture-limits.ts"
@@ -7,7 +7,7 @@ import { Git } from "../../services/git.ts"
 import { TooLarge } from "../../services/workspaces.ts"
 import { entriesIn, onDisk } from "../files.ts"
 import { removeTree } from "../remove-tree.ts"
-import { type Locate, type Raw, textOfPath } from "./survey.ts"
+import { type Raw, textOfPath } from "./survey.ts"
 
 const KEPT_ASIDE = 3
 const LONGEST_POINTER = 1024
@@ -28,13 +28,16 @@ const wasLarge = (git: Git["Type"], commit: string, path: string): Effect.Effect
   })
 
 /** Fails with `TooLarge` before git has read any of it. A tracked file that was already so large may stay so. */
-export const refuseExcess = (at: Locate, { start, changed, added }: Work): Effect.Effect<void, Unavailable, Git> =>
+export const refuseExcess = (
+  sizeOf: (path: Raw) => number,
+  { start, changed, added }: Work,
+): Effect.Effect<void, Unavailable, Git> =>
   Effect.gen(function* () {
     const git = yield* Git
     const sized = (path: Raw): SizedFile => ({
       path: textOfPath(path),
       pathBytes: path.length,
-      bytes: lstatSync(at(path)).size,
+      bytes: sizeOf(path),
     })
     const large = yield* onDisk(() => changed.map(sized).filter(({ bytes }) => bytes > CAPTURE_LIMITS.fileBytes))
     const grown = yield* Effect.filter(large, ({ path }) => Effect.map(wasLarge(git, start, path), (was) => !was))

@@ -46,6 +46,9 @@ const matches = (stats: Stats, inode: number | undefined, changed: number | unde
 
 const namesOf = ({ files }: Survey): ReadonlyArray<Raw> => (files === "" ? [] : files.split("/"))
 
+const marksOf = ({ marks }: Survey): Float64Array =>
+  new Float64Array(new Uint8Array(Buffer.from(marks, "base64")).buffer)
+
 /** The checkout's own `.git` is no part of it. */
 export const namesIn = (at: Locate, folder: Raw): ReadonlyArray<Raw> =>
   readdirSync(at(folder), "latin1").filter((name) => folder !== "" || name !== ".git")
@@ -116,8 +119,7 @@ export const driftFrom = (at: Locate, surveyed: Survey, gitKnowsBefore: number |
     const look = (name: Raw): Stats | undefined =>
       sameNames || others.has(name) ? lstatSync(at(under(path, name)), IF_PRESENT) : undefined
     const leftToGit = sameNames && gitKnowsBefore !== null && folder.latest < gitKnowsBefore
-    const names = leftToGit ? [] : namesOf(folder)
-    const marks = new Float64Array(new Uint8Array(Buffer.from(leftToGit ? "" : folder.marks, "base64")).buffer)
+    const [names, marks] = leftToGit ? [[], []] : [namesOf(folder), marksOf(folder)]
     names.forEach((name, place) => {
       const now = look(name)
       if (now === undefined || !(now.isFile() || now.isSymbolicLink())) drift.gone.push(under(path, name))
@@ -139,6 +141,26 @@ export const driftFrom = (at: Locate, surveyed: Survey, gitKnowsBefore: number |
   if (!root.isDirectory()) throw new Error("the workspace is no longer a folder")
   visit("", surveyed, root)
   return drift
+}
+
+/**
+ * The paths that lead to a file that is not as surveyed. Where letter case is ignored, two of git's paths can share one
+ * file, and git takes one of them for edited from the start.
+ */
+export const changedAmong = (at: Locate, surveyed: Survey, paths: ReadonlyArray<Raw>): ReadonlyArray<Raw> => {
+  const now = paths.flatMap((path) => {
+    const stats = lstatSync(at(path), IF_PRESENT)
+    return stats === undefined ? [] : [{ path, stats }]
+  })
+  const then = new Map<number | undefined, number | undefined>(now.map(({ stats }) => [stats.ino, undefined]))
+  const visit = (folder: Survey): void => {
+    const marks = marksOf(folder)
+    for (let place = 0; place < marks.length; place += 2)
+      if (then.has(marks[place])) then.set(marks[place], marks[place + 1])
+    for (const [, inner] of folder.folders) visit(inner)
+  }
+  if (paths.length > 0) visit(surveyed)
+  return now.filter(({ stats }) => then.get(stats.ino) !== stats.ctimeMs).map(({ path }) => path)
 }
 
 /** Removes all that is not as surveyed. True if git has files to put back, or to check. */
