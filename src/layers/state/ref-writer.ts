@@ -10,7 +10,7 @@ import { gitEnv } from "../git.ts"
 /** Applies lines of `git update-ref --stdin`, all or none. Null if it did; otherwise what git said. */
 export type RefWriter = (commands: string) => Effect.Effect<string | null, Unavailable>
 
-const ARGV = ["git", "-c", "core.hooksPath=/dev/null", "update-ref", "--stdin"]
+const ARGV = ["git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsync=reference", "update-ref", "--stdin"]
 
 interface Session {
   readonly scope: Scope.CloseableScope
