@@ -1,10 +1,14 @@
+import { execFileSync } from "node:child_process"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
 import { baseLayer } from "../src/layers/base.ts"
 import { ProcessLive } from "../src/layers/process.ts"
 import { Git } from "../src/services/git.ts"
 import { Process } from "../src/services/process.ts"
-import { makeRepo } from "./support/repo.ts"
+import { CLI, makeRepo } from "./support/repo.ts"
+import { sampleProject, SOLVES } from "./support/sample.ts"
 
 const run = (argv, options = {}) =>
   Effect.flatMap(Process, (processes) =>
@@ -43,4 +47,17 @@ test("objects of any size are read side by side, and a missing one is null", asy
     Effect.forEach(names, git.object, { concurrency: "unbounded" }),
   ).pipe(Effect.provide(baseLayer({ cwd: repo.dir, env: repo.env })), Effect.runPromise)
   expect(objects.map((object) => object && String(object.content))).toEqual(["one\n", null, big, "", "one\n"])
+})
+
+test("a descriptor that we were started with does not reach an agent", () => {
+  const repo = sampleProject({ agent: `bash -c 'echo escaped >&200'; ${SOLVES}` })
+  const lock = join(repo.home, "lock")
+  const script = 'exec 200> "$0"; "$@"'
+  execFileSync("bash", ["-c", script, lock, process.execPath, CLI, "run"], {
+    cwd: repo.dir,
+    env: repo.env,
+    stdio: "pipe",
+  })
+  expect(repo.git("branch", "--list", "school/*")).toContain("school/issue-1")
+  expect(readFileSync(lock, "utf8")).toBe("")
 })

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { describeCause, Unavailable } from "../services/errors.ts"
 import { type Command, type Exited, Process } from "../services/process.ts"
+import { coverInherited } from "./inherited.ts"
 import { type Pipe, truePipe } from "./pipes.ts"
 
 const KEEP_BYTES = 1 << 20
@@ -21,14 +22,14 @@ const cannotStart = (program: string, cause: unknown): Unavailable =>
 
 interface Started {
   readonly child: ChildProcess
-  readonly stdin: Writable
+  readonly stdin: Writable | null
   readonly stdout: Readable
   readonly stderr: Readable
 }
 
 /** `attach` runs in the same tick as the spawn, or a quick child could end before anyone listens. */
 const start = <A>(
-  { argv: [program = "", ...args], cwd, env, truePipes }: Command,
+  { argv: [program = "", ...args], cwd, env, truePipes, stdin: given }: Command,
   attach: (started: Started) => A,
 ): Effect.Effect<A, Unavailable> =>
   Effect.async((resume) => {
@@ -36,13 +37,14 @@ const start = <A>(
     try {
       if (truePipes === true && process.platform === "linux") while (pipes.length < 2) pipes.push(truePipe())
       const [out, err] = pipes
-      const stdio = ["pipe", out?.writer ?? "pipe", err?.writer ?? "pipe"] as const
+      const input = given === undefined ? "ignore" : "pipe"
+      const stdio = [input, out?.writer ?? "pipe", err?.writer ?? "pipe", ...coverInherited()] as const
       const child = spawn(program, args, { cwd, env, detached: true, stdio: [...stdio] })
       child.once("error", (cause) => resume(cannotStart(program, cause)))
       const [stdin, stdout, stderr] = [child.stdin, out?.reader ?? child.stdout, err?.reader ?? child.stderr]
-      if (child.pid === undefined || stdin === null || stdout === null || stderr === null) return
+      if (child.pid === undefined || stdout === null || stderr === null) return
       // A child need not read its input.
-      stdin.on("error", () => {})
+      stdin?.on("error", () => {})
       child.once("exit", () => signalGroup(child, "SIGKILL"))
       resume(Effect.succeed(attach({ child, stdin, stdout, stderr })))
     } catch (cause) {
@@ -91,7 +93,7 @@ const finish = async ({ child, stdin, stdout, stderr }: Started, command: Comman
     void stop(child)
   }
   let timer = command.timeoutMs === undefined ? undefined : setTimeout(expire, command.timeoutMs)
-  stdin.end(command.stdin)
+  stdin?.end(command.stdin)
   const drained = [stdout, stderr].map((pipe) => new Promise((resolve) => pipe.once("close", resolve)))
   await new Promise((resolve) => child.once("exit", resolve))
   clearTimeout(timer)
@@ -115,7 +117,7 @@ export const ProcessLive: Layer.Layer<Process> = Layer.succeed(Process, {
     ),
   open: (command) =>
     Effect.acquireRelease(
-      start(command, (started) => started),
+      start({ ...command, stdin: "" }, ({ stdin, ...started }) => ({ ...started, stdin: stdin as Writable })),
       ({ child }) => end(child),
     ),
 })

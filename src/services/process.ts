@@ -11,7 +11,7 @@ export interface Command {
   readonly env: Env
   /** Standard input is closed after it. */
   readonly stdin?: string | Uint8Array | undefined
-  /** For a program that is not ours, which may open its output by name. */
+  /** Lets it open its output by name. A pipe holds less than a socket of what it writes just before it exits. */
   readonly truePipes?: boolean | undefined
   readonly timeoutMs?: number | undefined
   /** Only this many of the last bytes of each stream are kept. Default 1 MiB. */

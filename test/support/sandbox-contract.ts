@@ -52,7 +52,7 @@ export const sandboxContract = (config) => {
   })
 
   test("a command can open its output by name", async () => {
-    const script = "echo one > /dev/stdout; echo two | tee /dev/stderr"
+    const script = "cat /dev/stdin || exit; echo one > /dev/stdout; echo two | tee /dev/stderr"
     for (const confinement of [{}, { unprivileged: true }]) {
       expect(await confined(repo, config, script, { confinement })).toMatchObject({
         code: 0,

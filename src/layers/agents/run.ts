@@ -74,7 +74,7 @@ const runOnce = (
     // An interrupted race does not wait for its sides. The scope does, so the agent is gone before its work is captured.
     const fiber = yield* (yield* Sandbox)
       .run(
-        { argv: argv(located.argv), cwd, env, stdin, keepBytes: 1, onStdout, onStderr },
+        { argv: argv(located.argv), cwd, env, stdin, truePipes: preset === null, keepBytes: 1, onStdout, onStderr },
         confinementOf(request, located, launch, project),
       )
       .pipe(Effect.forkScoped)

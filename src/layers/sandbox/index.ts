@@ -29,7 +29,7 @@ export const SandboxLive: Layer.Layer<Sandbox, never, Process | Project> = Layer
     const make: Effect.Effect<Run, Unavailable, Needs> = MAKERS[kind]
     const made = yield* Effect.cached(Effect.provide(make, yield* Effect.context<Needs>()))
     const run: Run = (command, confinement) =>
-      Effect.flatMap(Effect.uninterruptible(made), (start) => start({ ...command, truePipes: true }, confinement))
+      Effect.flatMap(Effect.uninterruptible(made), (start) => start({ truePipes: true, ...command }, confinement))
     const probe = run({ argv: ["/bin/sh", "-c", ":"], cwd: "/", env: {} }, { network: false, read: [], write: [] })
     const probed = yield* Effect.cached(kind === "off" ? Effect.void : probe)
     return { run, check: Effect.as(Effect.uninterruptible(probed), kind) }
