@@ -8,6 +8,9 @@ if (process.env.SCHOOL_RESULTS !== undefined && require("node:worker_threads").i
   let adopted = false
   let spawned = false
 
+  // Else what does not fit in the pipe is lost at `process.exit`.
+  for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking?.(true)
+
   const addArguments = (...more) => {
     const end = process.argv.indexOf("--")
     process.argv.splice(end < 0 ? process.argv.length : end, 0, ...more)

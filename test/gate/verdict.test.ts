@@ -1,11 +1,13 @@
 import * as FastCheck from "effect/FastCheck"
 import { describe, expect, test } from "vitest"
+import { DEFAULT_CONFIG } from "../../src/domain/config/schema.ts"
+import { classify } from "../../src/domain/gate/change.ts"
 import { conflictMarkers } from "../../src/domain/gate/checks/candidate.ts"
 import { termsOf } from "../../src/domain/gate/evidence.ts"
 import { sourceSignals } from "../../src/domain/gate/signals.ts"
 import { storable, verdict } from "../../src/domain/gate/verdict.ts"
 import { redact } from "../../src/domain/redaction.ts"
-import { changeOf } from "../support/gate.ts"
+import { changeOf, fileChange } from "../support/gate.ts"
 
 const step = (more = {}) => ({
   command: "t",
@@ -188,6 +190,19 @@ describe("the verdict", () => {
       "fail check-failed",
     ],
   ])("on %s", (_, evidence, expected) => expect(answer(evidence)).toBe(expected))
+
+  test("leaves to a person a submodule of tests that moves, even in a refactor", () => {
+    const side = (blob) => ({ path: "tests", mode: "160000", blob })
+    const moved = {
+      ...fileChange("tests", "a\n", "b\n"),
+      before: side("a"),
+      after: side("b"),
+      oldText: "",
+      newText: "",
+    }
+    const change = classify([moved, fileChange("a.js", "f(1)\n", "f(2)\n")], DEFAULT_CONFIG.verify.classes)
+    expect(answer({ change, labels: ["refactor"] })).toBe("person expectation-changed")
+  })
 
   test("never passes while a test that steadily passed at the base does not pass", () => {
     const results = FastCheck.tuple(

@@ -120,6 +120,12 @@ describe("a test command", () => {
     expect([result.complete, outcomes(result)]).toEqual([false, ["fail b", "pass a"]])
   })
 
+  it("reads all that a script prints just before it exits", async () => {
+    const script = `process.stdout.write("ok - ${"a".repeat(500)}\\n".repeat(2000) + "1..2000\\n"); process.exit(0)`
+    const result = await run({ "t.js": script }, { commands: ["node t.js"] })
+    expect([result.tests.length, result.complete]).toEqual([2000, true])
+  })
+
   it("reads the reports that it writes, and none that was committed", async () => {
     const report = (name) => `<testsuite><testcase classname="Sums" name="${name}"/></testsuite>`
     const verify = { commands: [`echo '${report("new")}' > out/new.xml`], reports: ["out/*.xml"] }

@@ -101,7 +101,7 @@ export const located = ({
 })
 
 export const howItEnded = ({ command, code, timedOut }: Step): string =>
-  `\`${command}\` ${timedOut ? "timed out" : code === null ? "was killed" : code === 0 ? "stopped early" : `exited with ${code}`}`
+  `\`${command}\` ${timedOut ? "timed out" : code === null ? "was killed" : code === 0 ? "exited with 0 before all of its tests had run" : `exited with ${code}`}`
 
 export const lastLines = (output: string): string => output.trimEnd().split("\n").slice(-20).join("\n").slice(-1400)
 

@@ -1,5 +1,5 @@
 import { plural } from "../../text.ts"
-import { type Change, partsOf, touches } from "../change.ts"
+import { type Change, partsOf, SUBMODULE, touches } from "../change.ts"
 import {
   type Evidence,
   howItEnded,
@@ -35,6 +35,19 @@ const rewrittenTests = (base: Run, held: Run): ReadonlyArray<Finding> =>
       summary: `With the new source, ${file} is written to while the tests run.`,
       advice: "Find what writes it. Source must not change what the tests expect.",
       file,
+    }))
+
+/** An overlay cannot put a submodule back, so its old tests never meet the new source. */
+const movedSubmodules = (change: Change): ReadonlyArray<Finding> =>
+  partsOf(change, "test")
+    .filter(({ before }) => before?.mode === SUBMODULE)
+    .map(({ path, edits: [edit] }) => ({
+      kind: "expectation-changed",
+      settledBy: "person",
+      summary: `The submodule ${path} holds tests and it changed, so the base's tests could not be run on the new source.`,
+      advice: "Read what changed inside it. The label behavior-change allows it in advance.",
+      file: path,
+      excerpt: edit && showEdit(edit),
     }))
 
 export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory): Outcome => {
@@ -105,6 +118,8 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
       advice: BEHAVIOR_ADVICE,
       excerpt: step && lastLines(step.output),
     })
+
+  findings.push(...movedSubmodules(change))
 
   const isAllowed = ({ kind }: Finding): boolean => terms.behaviorChange && kind === "expectation-changed"
   const allowed = findings.filter(isAllowed)
