@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { scratch } from "../../test/support/repo.ts"
 
 const usageFile = join(scratch(), "usage")
-const MOST_FAILURES = 3
+const MOST_FAILURES = 12
 
 /** Wall time and peak memory of one whole process. */
 export const timed = ({ dir, env }, args) => {
@@ -19,7 +19,7 @@ export const timed = ({ dir, env }, args) => {
   return { ms, mib: Number(readFileSync(usageFile, "utf8")) / 1024, stdout }
 }
 
-/** Parallel `git worktree` commands sometimes trip over each other. Such a run of a rival is repeated, not counted. */
+/** Parallel `git worktree` and `git config` commands sometimes trip over a lock. Such a run of a rival is repeated, not counted. */
 export const orAgain = (run) => () => {
   for (let failures = 1; ; failures++) {
     try {
