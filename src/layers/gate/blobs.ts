@@ -1,7 +1,10 @@
+import { createReadStream, existsSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
 import { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
+import { diskFailure } from "../files.ts"
 import { gitEnv, gitFailure } from "../git.ts"
 
 const WINDOW = 128 << 10
@@ -24,31 +27,58 @@ export const windowsOf = (text: string): ReadonlyArray<Window> => {
   })
 }
 
-/** Shows each of these blobs as text, window by window, in flat memory. Without its zero bytes, UTF-16 reads as text too. */
+/** Takes a text in parts. Without its zero bytes, UTF-16 reads as text too. */
+const windowing = (scan: (window: Window) => void): ((part: string, last: boolean) => void) => {
+  let pending = ""
+  return (part, last) => {
+    const windows = [...windowsOf(pending + part.replaceAll("\0", ""))]
+    pending = last ? "" : (windows.pop()?.text ?? "")
+    windows.forEach(scan)
+  }
+}
+
+const LFS_POINTER = /^version \S+\n(?:ext-.*\n)*oid sha256:(([0-9a-f]{2})([0-9a-f]{2})[0-9a-f]{60})\n/
+
+/** What this clone lacks it cannot push either. */
+const scanStored = (path: string, scan: (window: Window) => void): Effect.Effect<void, Unavailable> =>
+  Effect.tryPromise({
+    try: async () => {
+      if (!existsSync(path)) return
+      const take = windowing(scan)
+      for await (const part of createReadStream(path, "latin1")) take(String(part), false)
+      take("", true)
+    },
+    catch: diskFailure,
+  })
+
+/** Shows each of these blobs as text, window by window, in flat memory. After an LFS pointer comes the file it names. */
 export const scanBlobs = (
   blobs: ReadonlySet<string>,
   scan: (blob: string, window: Window) => void,
 ): Effect.Effect<void, Unavailable, Process | Project> =>
   Effect.gen(function* () {
     if (blobs.size === 0) return
-    const { root, env } = yield* Project
-    let [pending, blob, left, scanned] = ["", "", 0, 0]
+    const { root, gitDir, env } = yield* Project
+    let [header, blob, left, scanned] = ["", "", 0, 0]
+    const stored = new Map<string, string>()
+    const take = windowing((window) => {
+      const [, oid, first = "", second = ""] = LFS_POINTER.exec(window.text) ?? []
+      if (oid !== undefined) stored.set(blob, join(gitDir, "lfs", "objects", first, second, oid))
+      scan(blob, window)
+    })
     // `git cat-file --batch` prints a line with the id, the type and the size, then the content and a line end.
     const onStdout = (chunk: Buffer): void => {
       for (let rest = chunk.toString("latin1"); rest !== "";) {
         const inHeader = left === 0
         const taken = rest.slice(0, inHeader ? rest.indexOf("\n") + 1 || undefined : left)
         rest = rest.slice(taken.length)
-        pending += taken.replaceAll("\0", "")
         if (!inHeader) {
           left -= taken.length
-          const windows = [...windowsOf(pending)]
-          pending = left === 0 ? "" : (windows.pop()?.text ?? "")
-          for (const window of windows) scan(blob, window)
+          take(taken, left === 0)
           if (left === 0) scanned++
-        } else if (pending.endsWith("\n")) {
-          const [id = "", , size = -1] = pending.split(" ")
-          ;[pending, blob, left] = ["", id, Number(size) + 1]
+        } else if ((header += taken).endsWith("\n")) {
+          const [id = "", , size = -1] = header.split(" ")
+          ;[header, blob, left] = ["", id, Number(size) + 1]
         }
       }
     }
@@ -63,4 +93,5 @@ export const scanBlobs = (
     }
     const { stderr } = yield* (yield* Process).run(command)
     if (scanned < blobs.size) yield* gitFailure("cat-file", stderr.toString() || "a file of the commit is missing")
+    for (const [pointer, path] of stored) yield* scanStored(path, (window) => scan(pointer, window))
   })

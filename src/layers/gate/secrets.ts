@@ -122,10 +122,15 @@ export const findSecrets = (base: string, commit: string): Scanning<Secrets> =>
     const files = changes.map((file) => ({ ...file, edits: editsOf(file.patch) }))
     const moved = removedTexts(files)
     const oldBlobs = new Set(changes.map(({ before }) => before?.blob))
-    /** A file with no diff, because it is binary or huge, is scanned whole. */
+    /** A file with no diff, because it is binary, huge or in LFS, is scanned whole. */
     const whole = new Map<string, Hits>()
     for (const { patch, after } of files)
-      if (patch === "" && after !== null && after.mode !== SUBMODULE && !oldBlobs.has(after.blob))
+      if (
+        (patch === "" || patch.includes("\n+oid sha256:")) &&
+        after !== null &&
+        after.mode !== SUBMODULE &&
+        !oldBlobs.has(after.blob)
+      )
         whole.set(after.blob, new Map())
     yield* scanBlobs(new Set(whole.keys()), (blob, window) =>
       note(whole.get(blob) ?? new Map(), window, plainly(window.text)),
