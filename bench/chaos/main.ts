@@ -40,6 +40,7 @@ const PARTS = {
     report(failures.length === 0, `${count} schedules, ${faults} faults: ${failures.length} broke a promise`)
     for (const failure of failures.slice(0, SHOWN_FAILURES)) console.log(failure)
     console.log(`       a crash struck ${points - spared.length} of the ${points} points before and after an effect`)
+    if (spared.length > 0) console.log(`       spared: ${spared.join(", ")}`)
     for (const broken of ["exclusion", "fence"]) {
       const { failures: caught } = simulate({ seed, count: Math.min(count, BROKEN_SCHEDULES), broken })
       const promises = new Set(caught.flatMap(({ violations }) => violations.map(({ promise }) => promise)))
