@@ -1,6 +1,7 @@
 import { rmSync, statSync } from "node:fs"
 import { relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { byText } from "../../domain/learning/scores.ts"
 import { Unavailable } from "../../services/errors.ts"
 import type { Git, GitOptions } from "../../services/git.ts"
 import type { Exited } from "../../services/process.ts"
@@ -55,9 +56,10 @@ const importOf = ({ parent, message, files }: Draft): string =>
     `committer school <school@localhost> ${Math.floor(Date.now() / 1000)} +0000\n`,
     data(message),
     parent === null ? "" : `from ${parent}\n`,
-    ...[...files].map(([path, text]) =>
-      text === null ? `D data/${path}\n` : `M 100644 inline data/${path}\n${data(text)}`,
-    ),
+    // git stores each file as a change to the one before it, so those of a kind go together.
+    ...[...files]
+      .sort(([a], [b]) => byText(a, b))
+      .map(([path, text]) => (text === null ? `D data/${path}\n` : `M 100644 inline data/${path}\n${data(text)}`)),
     "\nget-mark :1\nreset refs/school/import\n\n",
   ].join("")
 
