@@ -23,10 +23,10 @@ const policyFor = (script: string, style: string, live: boolean): string =>
   ].join("; ")
 
 /** The whole page. Text from routes appears only as JSON in which no `<` is left, or in packs of base64. */
-export const documentOf = (board: Board, packs: ReadonlyArray<string>): string => {
+export const documentOf = (board: Board, packs: ReadonlyArray<string>): Buffer => {
   const script = asset("dist", "board", "page.js")
   const style = STYLE_SHEETS.map((name) => asset("assets", "board", `${name}.css`)).join("")
-  return `<!doctype html>
+  const head = `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -42,9 +42,10 @@ export const documentOf = (board: Board, packs: ReadonlyArray<string>): string =
 <div id="app"></div>
 <noscript>The board needs JavaScript. In a terminal, <code>school status</code> tells the same story.</noscript>
 <script type="application/json" id="board">${JSON.stringify(board).replaceAll("<", "\\u003c")}</script>
-${packs.map((pack, index) => `<script type="application/gzip" id="pack-${index}">${pack}</script>`).join("\n")}
-<script>${script}</script>
-</body>
-</html>
 `
+  const packed = packs.map((pack, index) => `<script type="application/gzip" id="pack-${index}">${pack}</script>\n`)
+  // Joined as text, one character outside Latin-1 would double the size of every pack.
+  return Buffer.concat(
+    [head, ...packed, `<script>${script}</script>\n</body>\n</html>\n`].map((part) => Buffer.from(part)),
+  )
 }

@@ -21,7 +21,7 @@ const HEADERS = {
 export interface Reply {
   readonly status: number
   readonly type: string
-  readonly body: string
+  readonly body: string | Uint8Array
 }
 
 export const notice = (status: number, body: string): Reply => ({ status, type: "text/plain", body })

@@ -1,4 +1,3 @@
-import { pick } from "effect/Struct"
 import { isAcceptable } from "../acceptance.ts"
 import type { CrewBlock, Ending } from "../dispatch.ts"
 import type { Decision, EventOf, RouteEvent } from "./events.ts"
@@ -237,9 +236,9 @@ const advance = (draft: Draft, event: RouteEvent): Draft => {
   const change = allowed ? changeOf(draft, event) : null
   draft.events.push(event)
   if (change !== null) {
-    const undo = pick(draft, ...(Object.keys(change) as Array<keyof Route>))
+    const before = { ...draft }
     if (walk(Object.assign(draft, change), event)) return draft
-    Object.assign(draft, undo)
+    Object.assign(draft, before)
   }
   // The person is told why their decision was refused.
   if (event.type === "Decided") draft.presented = false

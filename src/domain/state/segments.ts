@@ -59,21 +59,31 @@ export const missingFrom = (stored: ReadonlyArray<Segment>, others: ReadonlyArra
  * Follows the segments from the first. Where two follow the same one, the earlier in the list is the history: the
  * other was written by a runner that lost its lease before it could push, and it stays on record without effect.
  */
-export const historyOf = (segments: ReadonlyArray<Segment>): History => {
+const chainOf = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
+  if (segments.every(({ after }, at) => after === (at === 0 ? null : segments[at - 1]?.id))) return segments
   const following = new Map(segments.toReversed().map((segment) => [segment.after, segment]))
+  const chain: Array<Segment> = []
+  for (let next = following.get(null); next !== undefined; next = following.get(next.id)) {
+    following.delete(next.after)
+    chain.push(next)
+  }
+  return chain
+}
+
+export const historyOf = (segments: ReadonlyArray<Segment>): History => {
+  const chain = chainOf(segments)
   const journals = new Map<string, Array<RouteEvent>>()
-  let head: string | null = null
-  for (let next = following.get(head); next !== undefined; next = following.get(head)) {
-    following.delete(head)
-    head = next.id
-    if (next.bead !== null) journals.set(next.bead, (journals.get(next.bead) ?? []).concat(next.events))
+  for (const { bead, events } of chain) {
+    if (bead === null) continue
+    if (!journals.has(bead)) journals.set(bead, [])
+    journals.get(bead)?.push(...events)
   }
   const routes = new Map<string, Route>()
   for (const [bead, events] of journals) {
     const route = fold(events)
     if (route !== undefined) routes.set(bead, route)
   }
-  return { head, routes }
+  return { head: chain.at(-1)?.id ?? null, routes }
 }
 
 export const newestRoute = ({ routes }: History): Route | undefined => [...routes.values()].at(-1)

@@ -1,3 +1,4 @@
+import { zip } from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { IndexEntry } from "../../domain/state/entries.ts"
 import { FORMAT, FORMAT_VERSION, INDEX, journalPath, STATE_BRANCH } from "../../domain/state/layout.ts"
@@ -63,30 +64,28 @@ export const makeSnapshots = (
       if (path === "") return commit === null ? undefined : `${commit}^{tree}`
       return trees.get(folderOf(path))?.get(nameOf(path))?.id
     }
-    /** Those that the commit holds, by path. */
-    const objectsAt = (paths: ReadonlyArray<string>): Reading<ReadonlyMap<string, GitObject>> =>
+    /** Undefined for one that the commit lacks. */
+    const objectsAt = (paths: ReadonlyArray<string>): Reading<ReadonlyArray<GitObject | undefined>> =>
       Effect.gen(function* () {
         yield* loadTrees(paths.filter((path) => path !== "").map(folderOf))
-        const present = paths.filter((path) => idOf(path) !== undefined)
-        const objects = yield* git.objects(present.map((path) => idOf(path) ?? ""))
-        const found = new Map<string, GitObject>()
-        for (const [at, path] of present.entries()) found.set(path, objects[at] ?? (yield* damaged(path)))
-        return found
+        const ids = paths.map(idOf)
+        const objects = (yield* git.objects(ids.filter((id) => id !== undefined))).values()
+        const found = ids.map((id) => (id === undefined ? undefined : objects.next().value))
+        const lost = paths[found.indexOf(null)]
+        return lost === undefined ? (found as ReadonlyArray<GitObject | undefined>) : yield* damaged(lost)
       })
     const loadTrees = (folders: ReadonlyArray<string>): Reading<void> => {
       const unknown = [...new Set(folders)].filter((folder) => !trees.has(folder))
       if (unknown.length === 0) return Effect.void
       return Effect.map(objectsAt(unknown), (found) => {
-        for (const folder of unknown) trees.set(folder, parseTree(found.get(folder)))
+        unknown.forEach((folder, at) => trees.set(folder, parseTree(found[at])))
       })
     }
 
-    const blobs = (paths: ReadonlyArray<string>): Reading<ReadonlyArray<Buffer | null>> => {
-      const whole = paths.map(inData)
-      return Effect.map(objectsAt(whole), (found) =>
-        whole.map((path) => found.get(path)).map((object) => (object?.type === "blob" ? object.content : null)),
+    const blobs = (paths: ReadonlyArray<string>): Reading<ReadonlyArray<Buffer | null>> =>
+      Effect.map(objectsAt(paths.map(inData)), (found) =>
+        found.map((object) => (object?.type === "blob" ? object.content : null)),
       )
-    }
     const text: Snapshot["text"] = (path) => Effect.map(blobs([path]), ([blob]) => blob?.toString() ?? null)
 
     const pathsUnder = Effect.fnUntraced(function* (root: string) {
@@ -109,7 +108,9 @@ export const makeSnapshots = (
       const known = new Map(whole.map((path) => [path, shards.get(path)]))
       const stale = whole.filter((path) => known.get(path)?.id !== idOf(path))
       for (const path of stale) known.delete(path)
-      for (const [path, { id, content }] of yield* objectsAt(stale)) {
+      for (const [path, object] of zip(stale, yield* objectsAt(stale))) {
+        if (object === undefined) continue
+        const { id, content } = object
         const entries = jsonIn(content.toString())
         if (!Array.isArray(entries)) return yield* damaged(path)
         for (const kept of [known, shards]) kept.set(path, { id, entries })
