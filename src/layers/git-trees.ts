@@ -1,8 +1,5 @@
 import type { GitObject } from "../services/git.ts"
 
-export const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0))
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
-
 /** A git tree's entries, by name. */
 export type Tree = ReadonlyMap<string, { readonly id: string; readonly isFolder: boolean }>
 

@@ -1,4 +1,5 @@
 import type { VerifyConfig } from "../config/schema.ts"
+import { LINK, SUBMODULE } from "../git-modes.ts"
 import { ASSERTION, sameCode } from "./code.ts"
 import { repointedLine } from "./lockfiles.ts"
 import { manifestChange } from "./manifests.ts"
@@ -114,9 +115,6 @@ const rustParts = (whole: Part): ReadonlyArray<Part> => {
   const parts = [...side("source", old.source, now.source), ...side("test", old.tests, now.tests)]
   return parts.length > 0 ? parts : [whole]
 }
-
-export const SUBMODULE = "160000"
-const LINK = "120000"
 
 /** A submodule or a link may stand for a whole folder, such as `tests`. */
 const classOfFile = ({ path, before, after }: FileChange): FileClass => {

@@ -235,11 +235,8 @@ const advance = (draft: Draft, event: RouteEvent): Draft => {
   const allowed = !isTerminal(draft.state) || event.type === "Presented" || event.type === "Learned"
   const change = allowed ? changeOf(draft, event) : null
   draft.events.push(event)
-  if (change !== null) {
-    const before = { ...draft }
-    if (walk(Object.assign(draft, change), event)) return draft
-    Object.assign(draft, before)
-  }
+  const changed = change && Object.assign({ ...draft }, change)
+  if (changed !== null && walk(changed, event)) return changed
   // The person is told why their decision was refused.
   if (event.type === "Decided") draft.presented = false
   return draft

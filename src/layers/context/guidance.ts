@@ -1,5 +1,6 @@
 import { dedupeWith } from "effect/Array"
 import * as Effect from "effect/Effect"
+import { LINK } from "../../domain/git-modes.ts"
 import type { Found, Layer } from "../../domain/learning/context.ts"
 import { GUIDANCE_FILES, layoutOf } from "../../domain/learning/layout.ts"
 import { decodeLossy, plural } from "../../domain/text.ts"
@@ -8,8 +9,6 @@ import type { Unavailable } from "../../services/errors.ts"
 import { Repository } from "../../services/repository.ts"
 import { keepRecent } from "../repository/recent.ts"
 import { MAX_FILE_BYTES } from "./blobs.ts"
-
-const SYMLINK = "120000"
 
 /** A layer that depends on the base alone. The routes of a cycle mostly share one, so its answer is kept. */
 const ofTheBase = (
@@ -31,7 +30,7 @@ export const guidanceSource = ofTheBase("guidance", (repository, base) =>
       ({ path, mode }) =>
         Effect.map(repository.readFile(base, path), (bytes) => {
           const text = decodeLossy(bytes?.subarray(0, MAX_FILE_BYTES) ?? new Uint8Array()).trim()
-          return { source: path, text: mode === SYMLINK ? `${path} is a link to ${text}` : `${path}:\n${text}` }
+          return { source: path, text: mode === LINK ? `${path} is a link to ${text}` : `${path}:\n${text}` }
         }),
     )
     return { passages, detail: passages.length === 0 ? "no AGENTS.md or the like" : plural(passages.length, "file") }

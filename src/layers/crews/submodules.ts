@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { SUBMODULE } from "../../domain/git-modes.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
@@ -10,19 +11,17 @@ import { entriesIn, onDisk } from "../files.ts"
 import { scratchFolder } from "../scratch.ts"
 import { agentsGitDir } from "../workspaces/agents-git.ts"
 import { GENERATED } from "../workspaces/inner-git.ts"
-import { makePrivateGit, type PrivateGit, type Setting } from "../workspaces/private-git.ts"
+import { makePrivateGit, type PrivateGit, usersCheckoutSettings } from "../workspaces/private-git.ts"
 import { submodulesOf } from "../workspaces/submodules.ts"
 import { textOfPath } from "../workspaces/survey.ts"
 
 const PATIENCE_MS = 5 * 60_000
-/** The user's own git wrote these files. */
-const CHECKOUT_SETTINGS = ["core.autocrlf", "core.eol", "core.filemode", "core.symlinks"]
 
 type Edits<R> = Effect.Effect<ReadonlyArray<string>, Unavailable, Git | Project | R>
 
 export const submodulesAt = (commit: string): Effect.Effect<ReadonlyArray<TrackedFile>, Unavailable, Repository> =>
   Effect.flatMap(Repository, ({ files }) => files(commit)).pipe(
-    Effect.map((files) => files.filter(({ mode }) => mode === "160000")),
+    Effect.map((files) => files.filter(({ mode }) => mode === SUBMODULE)),
   )
 
 /** A new worktree's submodules are empty folders, until its crew fills them. */
@@ -34,10 +33,7 @@ const editsIn = (ours: PrivateGit, worktree: string, path: string, commit: strin
     const folder = join(worktree, path)
     if (!(yield* onDisk(() => isFilled(folder)))) return []
     const git = yield* Git
-    const settings = CHECKOUT_SETTINGS.flatMap((key): ReadonlyArray<Setting> => {
-      const value = ours.settings.get(key)
-      return value === undefined ? [] : [[key, value]]
-    })
+    const settings = usersCheckoutSettings(ours)
     const { env } = ours.on(folder, join(yield* scratchFolder((yield* Project).storeDir), "index"), settings)
     const objects = join(agentsGitDir(folder), "objects")
     const aim = {

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { SUBMODULE } from "../../domain/gate/change.ts"
+import { SUBMODULE } from "../../domain/git-modes.ts"
 import { addedLines, editsOf, type Line, removedTexts } from "../../domain/gate/patch.ts"
 import { isTestPath } from "../../domain/gate/paths.ts"
 import type { GateFinding } from "../../domain/gate/result.ts"

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import type { IndexEntry } from "../../domain/state/entries.ts"
 import { FORMAT, FORMAT_VERSION, INDEX, journalPath, STATE_BRANCH } from "../../domain/state/layout.ts"
 import { jsonIn, parseSegments, type Segment } from "../../domain/state/segments.ts"
+import { folderOf, nameOf } from "../../domain/toolchain/tree.ts"
 import { BadInput, Unavailable } from "../../services/errors.ts"
 import type { Git, GitObject } from "../../services/git.ts"
-import { folderOf, nameOf, parseTree, type Tree } from "../git-trees.ts"
+import { parseTree, type Tree } from "../git-trees.ts"
 
 /** The state branch at one commit. Paths are under `data/`. */
 export interface Snapshot {
@@ -102,7 +103,7 @@ export const makeSnapshots = (
       return files as ReadonlyArray<string>
     })
 
-    const entriesIn = Effect.fnUntraced(function* (paths: ReadonlyArray<string>) {
+    const rowsIn = Effect.fnUntraced(function* (paths: ReadonlyArray<string>) {
       const whole = paths.map(inData)
       yield* loadTrees(whole.map(folderOf))
       const known = new Map(whole.map((path) => [path, shards.get(path)]))
@@ -123,10 +124,10 @@ export const makeSnapshots = (
       text,
       contents: (paths) => Effect.map(blobs(paths), (found) => found.map((blob) => blob ?? Buffer.alloc(0))),
       paths: pathsUnder,
-      shard: (path) => entriesIn([path]),
+      shard: (path) => rowsIn([path]),
       segments: (issue) => Effect.map(text(journalPath(issue)), (lines) => parseSegments(lines ?? "").segments),
       index: Effect.gen(function* () {
-        return (index ??= yield* entriesIn(yield* pathsUnder(INDEX)))
+        return (index ??= yield* rowsIn(yield* pathsUnder(INDEX)))
       }),
     }
   }

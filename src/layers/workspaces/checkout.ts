@@ -26,7 +26,6 @@ import {
 export interface Checkout {
   readonly commit: string
   readonly survey: Survey
-  readonly files: number
   readonly submodules: ReadonlyArray<Raw>
   /** Changes with the attributes or the submodules, whose effects git does not undo in files that stay the same. */
   readonly shape: string
@@ -57,8 +56,10 @@ const WORTH_GIT = 1000
  * A checkout is handed out after its record is written. So a change to a file from an earlier second than the record
  * moves the file's change time to another second, which git sees. Null if we are to look at every file ourselves.
  */
-export const gitKnowsBefore = (slot: string, { files, submodules }: Checkout): number | null =>
-  files < WORTH_GIT || submodules.length > 0 ? null : Math.floor(statSync(partsOf(slot).record).mtimeMs / 1000) * 1000
+export const gitKnowsBefore = (slot: string, checkout: Checkout): number | null =>
+  fileCount(checkout.survey) < WORTH_GIT || checkout.submodules.length > 0
+    ? null
+    : Math.floor(statSync(partsOf(slot).record).mtimeMs / 1000) * 1000
 
 /** Whether anything was written or committed since it was handed out. */
 export const holdsWork = (slot: string, checkout: Checkout | null): boolean => {
@@ -108,13 +109,7 @@ const update = (ours: PrivateGit, slot: string, commit: string, earlier: Checkou
     return yield* onDisk(() => {
       const surveyed = survey(at, earlier?.survey)
       const shape = createHash("sha1").update(JSON.stringify([attributesIn(at, surveyed), submodules]))
-      return {
-        commit,
-        survey: surveyed,
-        files: fileCount(surveyed),
-        submodules: submodules.map(({ path }) => path),
-        shape: shape.digest("hex"),
-      }
+      return { commit, survey: surveyed, submodules: submodules.map(({ path }) => path), shape: shape.digest("hex") }
     })
   })
 

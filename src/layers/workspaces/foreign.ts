@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { SUBMODULE } from "../../domain/git-modes.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
 import { Project } from "../../services/project.ts"
@@ -12,7 +13,7 @@ import { readSettings } from "../git-settings.ts"
 import { scratchFolder } from "../scratch.ts"
 import { agentsGitDir, stagedIn } from "./agents-git.ts"
 import type { Source } from "./capture.ts"
-import { FILTER, type PrivateGit, type Setting } from "./private-git.ts"
+import { FILTER, type PrivateGit, type Setting, usersCheckoutSettings } from "./private-git.ts"
 import { type Drift, type Locate, locator, namesIn, type Raw, under } from "./survey.ts"
 
 interface Entry {
@@ -32,7 +33,7 @@ const driftOf = (at: Locate, entries: ReadonlyArray<Entry>, skipped: ReadonlySet
   const visit = (folder: Raw): void => {
     for (const path of namesIn(at, folder).map((name) => under(folder, name))) {
       const stats = lstatSync(at(path))
-      if (missing.get(path) === "160000" && stats.isDirectory()) missing.delete(path)
+      if (missing.get(path) === SUBMODULE && stats.isDirectory()) missing.delete(path)
       else if (folders.has(path) && stats.isDirectory()) visit(path)
       else if ((stats.isFile() || stats.isSymbolicLink()) && missing.delete(path)) changed.push(path)
       else added.push(path)
@@ -73,14 +74,8 @@ export const foreignSource = (
     if (listed.code !== 0) return yield* gitFailure("ls-tree", listed.stderr.toString())
     const rows = listed.stdout.toString("latin1").matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g)
     const entries = Array.from(rows, ([, mode = "", blob = "", name = ""]) => ({ mode, blob, path: name }))
-    const theirs = ["core.autocrlf", "core.eol", "core.filemode", "core.symlinks"].flatMap(
-      (key): ReadonlyArray<Setting> => {
-        const value = ours.settings.get(key)
-        return value === undefined ? [] : [[key, value]]
-      },
-    )
     const aim = ours.on(path, join(scratch, "index"), [
-      ...theirs,
+      ...usersCheckoutSettings(ours),
       // A crew lists its own files there.
       ["core.excludesFile", join(gitDir, "info", "exclude")],
       ...(yield* withoutNewFilters(entries)),

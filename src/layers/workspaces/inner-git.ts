@@ -12,7 +12,7 @@ import {
 import { join } from "node:path"
 import type { WorkspaceRequest } from "../../services/workspaces.ts"
 import { readIfPresent } from "../files.ts"
-import { removeTree } from "../remove-tree.ts"
+import { joinBytes, removeTree } from "../remove-tree.ts"
 import { partsOf } from "./checkout.ts"
 import { configValue, type PrivateGit } from "./private-git.ts"
 
@@ -28,8 +28,6 @@ interface Contents extends Pick<WorkspaceRequest, "commit" | "purpose" | "base">
 interface Folder {
   readonly [name: string]: Folder | Buffer
 }
-
-const SLASH = Buffer.from("/")
 
 /** A file that has another name too could be anywhere, so only one that is ours alone is written in place. */
 const layFile = (path: string, content: Buffer): void => {
@@ -56,7 +54,7 @@ const lay = (path: string, folder: Folder): void => {
     mkdirSync(path)
   } else if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700)
   for (const name of readdirSync(path, "buffer"))
-    if (!Object.hasOwn(folder, name.toString())) removeTree(Buffer.concat([Buffer.from(path), SLASH, name]))
+    if (!Object.hasOwn(folder, name.toString())) removeTree(joinBytes(Buffer.from(path), name))
   for (const [name, entry] of Object.entries(folder))
     if (Buffer.isBuffer(entry)) layFile(join(path, name), entry)
     else lay(join(path, name), entry)

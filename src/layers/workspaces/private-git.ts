@@ -47,6 +47,13 @@ const PLAIN: ReadonlyArray<Setting> = Object.entries({
   "i18n.commitEncoding": "UTF-8",
 })
 
+/** For files that the user's own git wrote: the settings that it wrote them with. */
+export const usersCheckoutSettings = ({ settings }: PrivateGit): ReadonlyArray<Setting> =>
+  ["core.autocrlf", "core.eol", "core.filemode", "core.symlinks"].flatMap((key): ReadonlyArray<Setting> => {
+    const value = settings.get(key)
+    return value === undefined ? [] : [[key, value]]
+  })
+
 export const configValue = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\n")}"`
 
 export const FILTER = /^filter\.(.+)\.(?:clean|smudge|process)$/

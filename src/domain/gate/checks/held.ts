@@ -1,5 +1,6 @@
 import { plural } from "../../text.ts"
-import { type Change, partsOf, SUBMODULE, touches } from "../change.ts"
+import { type Change, partsOf, touches } from "../change.ts"
+import { SUBMODULE } from "../../git-modes.ts"
 import {
   type Evidence,
   howItEnded,
