@@ -1,25 +1,21 @@
 import { basename } from "node:path"
-import { promisify } from "node:util"
-import { gzip } from "node:zlib"
-import { chunksOf } from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { EXAM_RESULTS, examSummariesOf, firstScoresOf } from "../domain/learning/exam.ts"
-import { scoresOf } from "../domain/learning/scores.ts"
+import { scoresOf, type Taught } from "../domain/learning/scores.ts"
 import { changesOf, POLICY } from "../domain/learning/trial.ts"
-import type { RouteSummary } from "../domain/route/summary.ts"
-import { newestFirst, supersededIn } from "../domain/story/order.ts"
+import { lessonsIn } from "../domain/route/summary.ts"
+import { newestFirst } from "../domain/story/order.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Documents, Journal } from "../services/journal.ts"
 import { Project } from "../services/project.ts"
 import { type Board, type Card, cardOf } from "./model.ts"
-
-const PACK_SIZE = 250
+import { makePacker } from "./packs.ts"
 
 type Reading<A, R> = Effect.Effect<A, BadInput | Unavailable, R | Documents | Project>
 
 export interface Contents {
-  readonly index: ReadonlyArray<RouteSummary>
+  readonly index: ReadonlyArray<Taught>
   /** Newest first. */
   readonly cards: ReadonlyArray<Card>
   /** `owner/name`, if a route knows it. */
@@ -45,47 +41,25 @@ export const boardOf = ({ index, cards, slug, now, live }: Contents): Reading<Bo
     }
   })
 
-interface Pack extends Pick<Contents, "cards" | "slug"> {
-  readonly journals: Promise<string>
-}
-
-const LINE_END = Buffer.from("\n")
-
-const packJournals = async (journals: ReadonlyArray<Uint8Array>): Promise<string> => {
-  const lines = Buffer.concat(journals.flatMap((journal) => [journal, LINE_END]))
-  return (await promisify(gzip)(lines, { level: 1, chunkSize: 1 << 18 })).toString("base64")
-}
-
-/** The board and its journals. Routes are read a pack at a time and let go, while other threads compress. */
+/** The board and its journals. Each issue is folded once and let go, while other threads compress. */
 export const readBoard: Reading<{ readonly board: Board; readonly packs: ReadonlyArray<string> }, Journal> = Effect.gen(
   function* () {
-    const journal = yield* Journal
-    const index = newestFirst(yield* journal.index)
-    const isSuperseded = supersededIn(index)
     const now = yield* Clock.currentTimeMillis
-    const readPack = (part: ReadonlyArray<RouteSummary>, pack: number): Reading<Pack, never> =>
-      journal
-        .scan(
-          part.map(({ bead }) => bead),
-          (route, lines) => ({
-            card: Object.assign(cardOf(route, isSuperseded(route), now), { pack }),
-            slug: route.opened.repository,
-            lines,
-          }),
-        )
-        .pipe(
-          Effect.map((seen) => ({
-            journals: packJournals(seen.map(({ lines }) => lines)),
-            cards: seen.map(({ card }) => card),
-            slug: seen[0]?.slug,
-          })),
-        )
-    // Two at a time, so that git fetches one while the other is folded.
-    const packs = yield* Effect.forEach(chunksOf(index, PACK_SIZE), readPack, { concurrency: 2 })
-    const cards = packs.flatMap((pack) => pack.cards)
+    const packer = makePacker()
+    const issues = yield* (yield* Journal).scan((routes, lines) => {
+      const pack = packer.add(lines)
+      return routes.map((route) => {
+        const card = Object.assign(cardOf(route, route !== routes.at(-1), now), { pack })
+        const { bead, generation, repository } = route.opened
+        return { bead, generation, repository, updatedAt: card.updatedAt, lessons: lessonsIn(route), card }
+      })
+    })
+    const packs = packer.finish()
+    const index = newestFirst(issues.flat())
+    const cards = index.map(({ card }) => card)
     return {
-      board: yield* boardOf({ index, cards, slug: packs[0]?.slug, now, live: false }),
-      packs: yield* Effect.promise(() => Promise.all(packs.map(({ journals }) => journals))),
+      board: yield* boardOf({ index, cards, slug: index[0]?.repository, now, live: false }),
+      packs: yield* Effect.promise(() => packs),
     }
   },
 )

@@ -33,10 +33,12 @@ export class Journal extends Context.Tag("school-core/Journal")<
     readonly sync: Effect.Effect<void, BadInput | Unavailable>
     readonly index: Effect.Effect<ReadonlyArray<RouteSummary>, BadInput | Unavailable>
     readonly read: (beads: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Route>, BadInput | Unavailable>
-    /** For more routes than are worth holding: what `keep` takes from each, and from its issue's journal as stored. */
+    /**
+     * For more routes than are worth holding: what `keep` takes from each issue, in no set order. It is given the
+     * issue's routes, oldest first, and its journal as stored.
+     */
     readonly scan: <A>(
-      beads: ReadonlyArray<string>,
-      keep: (route: Route, lines: Uint8Array) => A,
+      keep: (routes: ReadonlyArray<Route>, lines: Uint8Array) => A,
     ) => Effect.Effect<ReadonlyArray<A>, BadInput | Unavailable>
     /** The issue's newest route. */
     readonly latest: (issue: string) => Effect.Effect<Route | undefined, BadInput | Unavailable>

@@ -65,8 +65,8 @@ describe.each(Object.entries(WORLDS))("the state %s", (_, makeWorld) => {
 
   test("hands over a route with the lines that fold into it, pending or stored", function* ({ a }) {
     const route = yield* record(a, "7")
-    const scanned = a.journal.scan(["7", "none"], (seen, lines) => [
-      seen,
+    const scanned = a.journal.scan((seen, lines) => [
+      ...seen,
       historyOf(parseSegments(Buffer.from(lines).toString()).segments).routes.get("7"),
     ])
     expect(yield* scanned).toEqual([[route, route]])
@@ -82,6 +82,7 @@ describe.each(Object.entries(WORLDS))("the state %s", (_, makeWorld) => {
     yield* Effect.all([b.journal.sync, a.journal.sync])
     expect((yield* a.journal.latest(issue)).opened).toMatchObject({ issue, generation: 2 })
     expect((yield* a.journal.index).map(({ state }) => state).sort()).toEqual(["closed", "ready"])
+    expect(yield* a.journal.scan((routes) => routes.map(({ state }) => state))).toEqual([["closed", "ready"]])
   })
 
   test("refuses a held claim until its scope closes, and then the old claim", function* ({ a, b }) {

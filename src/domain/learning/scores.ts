@@ -18,6 +18,9 @@ export const ASKED: Readonly<Record<Difficulty, number>> = { easy: 0, medium: 25
 export const roleOf = (score: number): SchoolRole =>
   (["faculty", "teacher", "senior-student"] as const).find((role) => score >= ROLE_FLOOR[role]) ?? "student"
 
+/** All that scores need of a route. */
+export type Taught = Pick<RouteSummary, "bead" | "lessons">
+
 export interface Standing {
   readonly agent: string
   readonly domain: string
@@ -33,7 +36,7 @@ export type FirstScores = ReadonlyMap<string, number>
 export const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0)
 
 /** In an order that every runner agrees on, however the journals reached it. */
-export const lessonsOf = (index: ReadonlyArray<RouteSummary>): ReadonlyArray<Lesson> =>
+export const lessonsOf = (index: ReadonlyArray<Taught>): ReadonlyArray<Lesson> =>
   index
     .flatMap(({ bead, lessons }) => lessons.map((lesson) => ({ bead, lesson })))
     .sort((a, b) => byText(a.lesson.at, b.lesson.at) || byText(a.bead, b.bead) || a.lesson.attempt - b.lesson.attempt)
@@ -48,7 +51,7 @@ export const standingOf = (lessons: ReadonlyArray<Lesson>, agent: string, domain
 
 /** One row for each agent and domain that has a lesson, sorted by both. */
 export const scoresOf = (
-  index: ReadonlyArray<RouteSummary>,
+  index: ReadonlyArray<Taught>,
   firstScores: FirstScores = new Map(),
 ): ReadonlyArray<Standing> => {
   const lessons = lessonsOf(index)

@@ -231,12 +231,24 @@ const walk = (draft: Draft, event: RouteEvent): boolean => {
   return true
 }
 
+/** Trades the change's values for the draft's, so a second call undoes the first. It is cheaper than a copy. */
+const trade = (draft: Record<string, unknown>, change: Record<string, unknown>): void => {
+  for (const key in change) {
+    const old = draft[key]
+    draft[key] = change[key]
+    change[key] = old
+  }
+}
+
 const advance = (draft: Draft, event: RouteEvent): Draft => {
   const allowed = !isTerminal(draft.state) || event.type === "Presented" || event.type === "Learned"
   const change = allowed ? changeOf(draft, event) : null
   draft.events.push(event)
-  const changed = change && Object.assign({ ...draft }, change)
-  if (changed !== null && walk(changed, event)) return changed
+  if (change !== null) {
+    trade(draft, change)
+    if (walk(draft, event)) return draft
+    trade(draft, change)
+  }
   // The person is told why their decision was refused.
   if (event.type === "Decided") draft.presented = false
   return draft

@@ -9,22 +9,23 @@ export interface Spend {
   readonly usage: Usage
 }
 
+const spendOf = (event: RouteEvent): Spend | null => {
+  switch (event.type) {
+    case "Returned":
+      return { stage: "agent", at: event.at, usage: event.outcome.usage }
+    case "Verified":
+      return { stage: "gate", at: event.at, usage: { ...NO_USAGE, ms: event.ms } }
+    case "Sensed":
+      return { stage: "entire", at: event.at, usage: { ...NO_USAGE, ms: event.ms } }
+    case "Judged":
+      return { stage: "judges", at: event.at, usage: event.review.usage }
+    default:
+      return null
+  }
+}
+
 export const spendsIn = (events: ReadonlyArray<RouteEvent>): ReadonlyArray<Spend> =>
-  events.flatMap((event): ReadonlyArray<Spend> => {
-    const { at } = event
-    switch (event.type) {
-      case "Returned":
-        return [{ stage: "agent", at, usage: event.outcome.usage }]
-      case "Verified":
-        return [{ stage: "gate", at, usage: { ...NO_USAGE, ms: event.ms } }]
-      case "Sensed":
-        return [{ stage: "entire", at, usage: { ...NO_USAGE, ms: event.ms } }]
-      case "Judged":
-        return [{ stage: "judges", at, usage: event.review.usage }]
-      default:
-        return []
-    }
-  })
+  events.map(spendOf).filter((spend) => spend !== null)
 
 export const usageIn = (events: ReadonlyArray<RouteEvent>): Usage =>
   spendsIn(events).reduce((sum, { usage }) => addUsage(sum, usage), NO_USAGE)

@@ -22,9 +22,13 @@ export interface RouteSummary {
 
 export const dayOf = (isoTime: string): string => isoTime.slice(0, 10)
 
+export const lessonsIn = (route: Route): RouteSummary["lessons"] => {
+  const lessons = eventsOf(route, "Learned").flatMap(({ lesson, at }) => (lesson === null ? [] : [{ ...lesson, at }]))
+  return [...new Map(lessons.map((lesson) => [lesson.attempt, lesson])).values()]
+}
+
 export const summaryOf = (route: Route): RouteSummary => {
   const { bead, issue, generation, at: openedAt } = route.opened
-  const lessons = eventsOf(route, "Learned").flatMap(({ lesson, at }) => (lesson === null ? [] : [{ ...lesson, at }]))
   const spent: Record<string, { usd: number; ms: number }> = {}
   for (const { at, usage } of spendsIn(route.events)) {
     const day = (spent[dayOf(at)] ??= { usd: 0, ms: 0 })
@@ -39,7 +43,7 @@ export const summaryOf = (route: Route): RouteSummary => {
     settled: isTerminal(route.state) && route.learned && route.presented,
     delivered: route.state === "closed" || (route.state === "accepted" && route.classified.deliverable === "report"),
     updatedAt: route.events.at(-1)?.at ?? openedAt,
-    lessons: [...new Map(lessons.map((lesson) => [lesson.attempt, lesson])).values()],
+    lessons: lessonsIn(route),
     spent,
   }
 }

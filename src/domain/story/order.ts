@@ -2,7 +2,9 @@ import { byText } from "../learning/scores.ts"
 import type { Route } from "../route/route.ts"
 import { latestByIssue, type RouteSummary } from "../route/summary.ts"
 
-export const newestFirst = (index: ReadonlyArray<RouteSummary>): ReadonlyArray<RouteSummary> =>
+export const newestFirst = <A extends Pick<RouteSummary, "bead" | "generation" | "updatedAt">>(
+  index: ReadonlyArray<A>,
+): ReadonlyArray<A> =>
   index.toSorted((a, b) => byText(b.updatedAt, a.updatedAt) || b.generation - a.generation || byText(a.bead, b.bead))
 
 /** Tells whether a route's issue has a newer route. */

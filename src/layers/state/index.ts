@@ -48,7 +48,7 @@ const journalOf = (
   return {
     ...traffic,
     index: store.index,
-    read: (beads) => store.scan(beads, (route) => route),
+    read: (beads) => store.read(beads, (route) => route),
     scan: store.scan,
     latest: (issue) => Effect.map(store.history(issue), newestRoute),
     append: (claim, bead, events) =>

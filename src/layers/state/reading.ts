@@ -1,8 +1,8 @@
-import { chunksOf, flatten, zipWith } from "effect/Array"
+import { chunksOf, flatten } from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Route } from "../../domain/route/route.ts"
 import type { IndexEntry } from "../../domain/state/entries.ts"
-import { journalPath } from "../../domain/state/layout.ts"
+import { journalPath, JOURNALS } from "../../domain/state/layout.ts"
 import { type History, historyOf, jsonIn, linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Snapshot } from "./snapshot.ts"
@@ -21,24 +21,55 @@ export const historyIn = (
 /** Few enough to fit in the pipe, so that git fetches the next batch while this one is folded. */
 const JOURNALS_AT_ONCE = 24
 
-/** Each route is let go once `keep` has seen it. */
+/** Each journal is let go once `keep` has seen it. */
+const scanJournals = <A>(
+  snapshot: Snapshot,
+  pending: PendingSegments,
+  paths: ReadonlyArray<string>,
+  keep: (history: History, lines: Uint8Array, at: number) => A,
+): Effect.Effect<ReadonlyArray<A>, Unavailable> => {
+  const laterIn = new Map([...pending].map(([issue, segments]) => [journalPath(issue), segments]))
+  const scan = (batch: ReadonlyArray<string>, number: number): Effect.Effect<ReadonlyArray<A>, Unavailable> =>
+    Effect.map(snapshot.contents(batch), (journals) =>
+      journals.map((stored, at) => {
+        const later = laterIn.get(batch[at] ?? "")
+        const lines = later === undefined ? stored : Buffer.concat([stored, Buffer.from(`\n${linesOf(later)}`)])
+        return keep(historyOf(parseSegments(lines.toString()).segments), lines, number * JOURNALS_AT_ONCE + at)
+      }),
+    )
+  return Effect.map(Effect.forEach(chunksOf(paths, JOURNALS_AT_ONCE), scan, { concurrency: 3 }), flatten)
+}
+
 export const scanRoutes = <A>(
   snapshot: Snapshot,
   pending: PendingSegments,
   entries: ReadonlyArray<IndexEntry>,
-  keep: (route: Route, lines: Uint8Array) => A,
-): Effect.Effect<ReadonlyArray<A>, Unavailable> => {
-  const scan = (batch: ReadonlyArray<IndexEntry>): Effect.Effect<ReadonlyArray<A>, Unavailable> =>
-    Effect.map(snapshot.contents(batch.map(({ issue }) => journalPath(issue))), (journals) =>
-      zipWith(batch, journals, ({ issue, bead }, stored) => {
-        const later = pending.get(issue)
-        const lines = later === undefined ? stored : Buffer.concat([stored, Buffer.from(`\n${linesOf(later)}`)])
-        const route = historyOf(parseSegments(lines.toString()).segments).routes.get(bead)
-        return route === undefined ? [] : [keep(route, lines)]
-      }).flat(),
-    )
-  return Effect.map(Effect.forEach(chunksOf(entries, JOURNALS_AT_ONCE), scan, { concurrency: 3 }), flatten)
-}
+  keep: (route: Route) => A,
+): Effect.Effect<ReadonlyArray<A>, Unavailable> =>
+  scanJournals(
+    snapshot,
+    pending,
+    entries.map(({ issue }) => journalPath(issue)),
+    ({ routes }, _, at) => {
+      const route = routes.get(entries[at]?.bead ?? "")
+      return route === undefined ? [] : [keep(route)]
+    },
+  ).pipe(Effect.map(flatten))
+
+/** It needs no index, and asks in the order of the files, in which git unpacks them fastest. */
+export const scanIssues = <A>(
+  snapshot: Snapshot,
+  pending: PendingSegments,
+  keep: (routes: ReadonlyArray<Route>, lines: Uint8Array) => A,
+): Effect.Effect<ReadonlyArray<A>, Unavailable> =>
+  Effect.flatMap(snapshot.paths(JOURNALS), (stored) =>
+    scanJournals(
+      snapshot,
+      pending,
+      [...new Set(stored.concat([...pending.keys()].map(journalPath)))],
+      ({ routes }, lines) => (routes.size === 0 ? [] : [keep([...routes.values()], lines)]),
+    ),
+  ).pipe(Effect.map(flatten))
 
 export const documentIn = (
   snapshot: Snapshot,

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Route } from "../../domain/route/route.ts"
 import { type IndexEntry, withRoutes } from "../../domain/state/entries.ts"
 import { STATE_BRANCH } from "../../domain/state/layout.ts"
 import { type History, missingFrom } from "../../domain/state/segments.ts"
@@ -12,7 +13,7 @@ import { onDisk } from "../files.ts"
 import { type CloneLeases, makeCloneLeases } from "./clone-lease.ts"
 import { type Holders, makeHolders } from "./holder.ts"
 import { makePlumbing, type Plumbing } from "./plumbing.ts"
-import { historyIn, type PendingSegments, scanRoutes } from "./reading.ts"
+import { historyIn, type PendingSegments, scanIssues, scanRoutes } from "./reading.ts"
 import type { RefWriter } from "./ref-writer.ts"
 import { makeSnapshots, type Snapshot } from "./snapshot.ts"
 import { makeWriteAhead, type PendingFile, segmentsByIssue, type WriteAhead } from "./write-ahead.ts"
@@ -37,6 +38,8 @@ export interface Store {
   readonly pending: (issue?: string) => Effect.Effect<PendingSegments, Unavailable>
   readonly history: (issue: string) => Read<History>
   readonly index: Read<ReadonlyArray<IndexEntry>>
+  /** What `keep` takes from each of these routes. */
+  readonly read: <A>(beads: ReadonlyArray<string>, keep: (route: Route) => A) => Read<ReadonlyArray<A>>
   readonly scan: Journal["Type"]["scan"]
   /** Deletes the pending files that the branch now holds and that no claim can add to. */
   readonly clearStored: (issue?: string) => Read<void>
@@ -106,7 +109,9 @@ export const makeStore = (git: Git["Type"], project: Project["Type"], writeRefs:
       return yield* historyIn(yield* snapshot, segments, issue)
     }),
     index: Effect.map(view, ({ index }) => index),
-    scan: (beads, keep) =>
+    scan: (keep) =>
+      Effect.flatMap(Effect.zip(pending(), snapshot), ([segments, stored]) => scanIssues(stored, segments, keep)),
+    read: (beads, keep) =>
       Effect.gen(function* () {
         if (beads.length === 0) return []
         const { segments, stored, index } = yield* view

@@ -25,7 +25,7 @@ const dispatchesOf = (
   entries: ReadonlyArray<IndexEntry>,
 ): Effect.Effect<ReadonlySet<string>, BadInput | Unavailable> =>
   Effect.map(
-    store.scan(
+    store.read(
       entries.map(({ bead }) => bead),
       ({ rounds }) => rounds.map(({ dispatch }) => dispatch.id),
     ),

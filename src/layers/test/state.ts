@@ -1,3 +1,4 @@
+import { groupBy } from "effect/Array"
 import * as Context from "effect/Context"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
@@ -43,21 +44,29 @@ const journalOver = ({ routes, branches, leases }: MemoryState): Journal["Type"]
     return route
   }
   const read: Journal["Type"]["read"] = (beads) => Effect.sync(() => beads.flatMap((bead) => routes.get(bead) ?? []))
-  const linesFor = (issue: string): Uint8Array => {
-    const own = [...routes].filter(([, { opened }]) => opened.issue === issue)
-    return Buffer.from(
+  const linesFor = (own: ReadonlyArray<Route>): Uint8Array =>
+    Buffer.from(
       linesOf(
-        own.map(([bead, { events }], at) => ({ id: bead, after: own[at - 1]?.[0] ?? null, issue, bead, events })),
+        own.map(({ opened: { issue, bead }, events }, at) => ({
+          id: bead,
+          after: own[at - 1]?.opened.bead ?? null,
+          issue,
+          bead,
+          events,
+        })),
       ),
     )
-  }
   return {
     refresh: Effect.void,
     sync: Effect.void,
     index: Effect.sync(index),
     read,
-    scan: (beads, keep) =>
-      Effect.map(read(beads), (found) => found.map((route) => keep(route, linesFor(route.opened.issue)))),
+    scan: (keep) =>
+      Effect.sync(() =>
+        Object.values(groupBy(routes.values(), ({ opened }) => `:${opened.issue}`)).map((own) =>
+          keep(own, linesFor(own)),
+        ),
+      ),
     latest: (issue) =>
       Effect.sync(() => {
         const summary = latestByIssue(index()).get(issue)
