@@ -7,7 +7,8 @@ import { errorCode, readIfPresent, writeWhole } from "./files.ts"
 
 const cacheHome = (env: Env): string => {
   const named = env["XDG_CACHE_HOME"]
-  return named !== undefined && isAbsolute(named) ? named : join(env["HOME"] ?? homedir(), ".cache")
+  if (named !== undefined && isAbsolute(named)) return named
+  return join(env["HOME"] ?? homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache")
 }
 
 const makeIn = (parent: string, name: string): string => {

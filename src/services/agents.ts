@@ -20,7 +20,7 @@ export interface AgentRequest {
   readonly folders?: ReadonlyArray<string> | undefined
   readonly capability?: Capability | undefined
   readonly env?: Env | undefined
-  readonly confinement?: Pick<Confinement, "read" | "write" | "mounts"> | undefined
+  readonly confinement?: Pick<Confinement, "read" | "write" | "mounts" | "checkout"> | undefined
   /** Where its output goes in the local store. */
   readonly logRef?: string | undefined
   /** Hears the time and cost so far, now and then and when the run is interrupted, since that gives no result. */

@@ -17,6 +17,8 @@ export interface Confinement {
   readonly read: ReadonlyArray<string>
   readonly write: ReadonlyArray<string>
   readonly mounts?: ReadonlyArray<Mount> | undefined
+  /** One of these paths, which bubblewrap shows at its `plainPath`. Its own path is then a link there. */
+  readonly checkout?: string | undefined
   /** Where we are root, bubblewrap shows the command another user id: PostgreSQL, for one, refuses to run as root. */
   readonly unprivileged?: boolean | undefined
 }

@@ -51,7 +51,7 @@ export interface CommandRun {
 export interface Prepared {
   /** What any other command, such as an agent, needs in order to use that setup. */
   readonly env: Env
-  readonly confinement: Pick<Confinement, "read" | "write" | "mounts">
+  readonly confinement: Pick<Confinement, "read" | "write" | "mounts" | "checkout">
   /** Runs one shell line in the sandbox. */
   readonly shell: (line: string) => Effect.Effect<CommandRun, Unavailable>
   /** Runs a test command in the sandbox, with the services up. `files` narrows it where the runner allows. */

@@ -39,6 +39,7 @@ const confinementOf = (
   ],
   write: [...(access === "write" ? [cwd, ...folders] : []), ...launch.write, ...(confinement?.write ?? [])],
   mounts: confinement?.mounts,
+  checkout: confinement?.checkout,
 })
 
 const runOnce = (

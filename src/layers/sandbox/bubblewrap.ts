@@ -11,6 +11,7 @@ import { onDisk } from "../files.ts"
 import { environmentFor } from "./environment.ts"
 import { announced, launch } from "./launch.ts"
 import { linkedMountPoint, mountArguments, ownPlacements, sharedPlacements } from "./mounts.ts"
+import { plainPath } from "./paths.ts"
 import { viewOf } from "./view.ts"
 
 const OR_OFF = "To run without a sandbox, set `sandbox: off` in .school/config.yaml."
@@ -54,19 +55,21 @@ export const makeBubblewrap: Effect.Effect<Run, Unavailable, Process | Project> 
       const link = yield* onDisk(() => linkedMountPoint(confinement))
       if (link !== undefined) return yield* failure(`${link} is a symbolic link, so nothing can be mounted there`)
       const mounts = yield* onDisk(() => mountArguments([...shared, ...ownPlacements(confinement)]))
-      const { network } = confinement
+      const { network, checkout } = confinement
+      const shown = (text = ""): string =>
+        checkout === undefined ? text : text.replaceAll(checkout, plainPath(checkout))
       const variables = Object.entries(
         environmentFor(project.env, command.env, { network, tmp: "/tmp", home: view.home }),
-      )
+      ).map(([name, value]) => [name, shown(value)] as const)
       // Arguments are public, so variables travel in the environment. The loader's would act on bubblewrap itself.
       const forLoader = ([name]: readonly [string, unknown]): boolean => /^(?:LD_|GCONV_PATH$)/.test(name)
       const argv = [
         [bwrap, ...ISOLATION],
         network ? ["--share-net"] : [],
         confinement.unprivileged === true && process.getuid?.() === 0 ? AS_NOBODY : [],
-        variables.filter(forLoader).flatMap(([name, value = ""]) => ["--setenv", name, value]),
+        variables.filter(forLoader).flatMap(([name, value]) => ["--setenv", name, value]),
         ["--dev", "/dev", "--proc", "/proc", ...mounts],
-        ["--dir", command.cwd, "--remount-ro", "/", "--chdir", command.cwd],
+        ["--dir", shown(command.cwd), "--remount-ro", "/", "--chdir", shown(command.cwd)],
         ["--", ...announced(command.argv)],
       ].flat()
       const env = Object.fromEntries(variables.filter((variable) => !forLoader(variable)))

@@ -1,7 +1,7 @@
 import { lstatSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import type { Confinement } from "../../services/sandbox.ts"
-import { isWithin, trace } from "./paths.ts"
+import { isWithin, plainPath, trace } from "./paths.ts"
 import type { View } from "./view.ts"
 
 /** One step in building the sandbox's file system. Of two at one path, the later wins. */
@@ -30,12 +30,26 @@ export const sharedPlacements = (view: View): ReadonlyArray<Placement> => {
   ]
 }
 
-export const ownPlacements = ({ network, read, write, mounts = [] }: Confinement): ReadonlyArray<Placement> => [
-  // Often a link into /run.
-  ...show("read", network ? ["/etc/resolv.conf", ...read] : read),
-  ...show("write", write),
-  ...mounts.map(({ from, to, writable }): Placement => ({ kind: writable ? "write" : "read", at: to, from })),
-]
+const withPlainPath = (checkout: string, placements: ReadonlyArray<Placement>): ReadonlyArray<Placement> => {
+  const plain = plainPath(checkout)
+  if (plain === checkout) return placements
+  const moved = (at: string): string => (isWithin(at, checkout) ? plain + at.slice(checkout.length) : at)
+  return [...placements.map((each) => ({ ...each, at: moved(each.at) })), { kind: "link", at: checkout, from: plain }]
+}
+
+export const ownPlacements = ({
+  network,
+  read,
+  write,
+  mounts = [],
+  checkout = "",
+}: Confinement): ReadonlyArray<Placement> =>
+  withPlainPath(checkout, [
+    // Often a link into /run.
+    ...show("read", network ? ["/etc/resolv.conf", ...read] : read),
+    ...show("write", write),
+    ...mounts.map(({ from, to, writable }): Placement => ({ kind: writable ? "write" : "read", at: to, from })),
+  ])
 
 const argumentsOf = (placement: Placement, over: Placement | undefined): ReadonlyArray<string> => {
   const showsHost = over?.kind === "read" || over?.kind === "write"

@@ -5,6 +5,10 @@ import { dirname, isAbsolute, join } from "node:path"
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || folder === "/" || path.startsWith(`${folder}/`)
 
+/** Some programs refuse any file with a hidden folder in its path, as Express does, and checkouts are under `~/.cache`. */
+export const plainPath = (checkout: string): string =>
+  checkout.includes("/.") ? join("/sandbox", ...checkout.split("/").slice(-2)) : checkout
+
 export interface Traced {
   readonly real: string
   /** Each symbolic link on the way there, with its text. */

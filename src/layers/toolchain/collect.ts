@@ -19,6 +19,7 @@ import { tapLineReader, type TapLines } from "../../domain/toolchain/results/tap
 import type { Unavailable } from "../../services/errors.ts"
 import type { CommandRun } from "../../services/toolchain.ts"
 import { onDisk } from "../files.ts"
+import { plainPath } from "../sandbox/paths.ts"
 import { checkoutTree, filesUnder, isInstalled, sizeWithin } from "./checkout-tree.ts"
 
 const LARGEST_RECORDS = 256 << 20
@@ -86,13 +87,18 @@ export const collector = ({ checkout, folder, reports, narrows }: Sources): Coll
   const [go, cargo, tap] = [goReader(), cargoReader(), tapLineReader()]
   const output = splitLines([go, cargo, tap])
   const real = realpathSync(checkout)
+  const plain = plainPath(real)
+  const outside = (text: string): string => text.replaceAll(plain, real)
   const local = (text: string): string =>
-    stripVTControlCharacters(text).replaceAll(`file://${real}/`, "").replaceAll(`${real}/`, "").replaceAll(real, ".")
+    outside(stripVTControlCharacters(text))
+      .replaceAll(`file://${real}/`, "")
+      .replaceAll(`${real}/`, "")
+      .replaceAll(real, ".")
   // Many tests share a file, and so one copy of its path.
   const files = new Map<string | undefined, string | undefined>()
   const portable = ({ name, status, file, line, message, wholeFile }: TestResult): TestResult => {
     if (file !== undefined && !files.has(file)) {
-      const path = isAbsolute(file) ? relative(real, file) : file
+      const path = isAbsolute(file) ? relative(real, outside(file)) : file
       files.set(file, path.startsWith("../") ? undefined : path)
     }
     return {

@@ -27,7 +27,7 @@ export const withGoCache = (
     const command = modules.map((folder) => `(${inFolder(folder, `go test ${race} -exec true ./...`)})`).join("; ")
     const key = digest([command, host.stamp, site.env, modules.map((folder) => tree.text(joinPath(folder, "go.mod")))])
     const warm = yield* cache.entry(key, (entry) => {
-      const compiling = { network: false, read: [...confinement.read, site.cwd], write: [entry] }
+      const compiling = { network: false, checkout: site.cwd, read: [...confinement.read, site.cwd], write: [entry] }
       const run = runLine({ ...site, env: { ...site.env, GOCACHE: entry }, confinement: compiling }, { command })
       return Effect.asVoid(run)
     })

@@ -28,11 +28,14 @@ export const makePrepare: Effect.Effect<Context.Tag.Service<Toolchain>["prepare"
         const { network, services } = plan.settings
         const host = yield* onDisk(() => hostOf(project.env, plan.shell))
         const preparing = { tree: checkoutTree(workspace.path), host, cache: yield* openCache }
-        const confinement = { network, read: [...workspace.readPaths, ...namedPackages(plan)], write: [workspace.path] }
-        const ready = yield* withSetup(
-          { plan, cwd: workspace.path, env: planEnv(plan, host), confinement },
-          preparing,
-        ).pipe(
+        const checkout = workspace.path
+        const confinement = {
+          network,
+          checkout,
+          read: [...workspace.readPaths, ...namedPackages(plan)],
+          write: [checkout],
+        }
+        const ready = yield* withSetup({ plan, cwd: checkout, env: planEnv(plan, host), confinement }, preparing).pipe(
           Effect.flatMap((site) => withGoCache(site, preparing)),
           Effect.flatMap((site) => withPythonPath(site, preparing)),
         )
@@ -43,7 +46,7 @@ export const makePrepare: Effect.Effect<Context.Tag.Service<Toolchain>["prepare"
         const inTurn = ports.withPermits(services.length === 0 || ownLoopback ? 0 : 1)
         return {
           env: ready.env,
-          confinement: { read, write, mounts },
+          confinement: { read, write, mounts, checkout },
           shell: (command) => provided(runLine(site, { command })),
           test: (line, files) =>
             inTurn(provided(runTests({ site, host, scratch: preparing.cache.scratch }, line, files))),

@@ -5,6 +5,7 @@ import type { Unavailable } from "../../services/errors.ts"
 import type { Env } from "../../services/project.ts"
 import { type Confinement, Sandbox } from "../../services/sandbox.ts"
 import type { CommandRun, VerifyPlan } from "../../services/toolchain.ts"
+import { plainPath } from "../sandbox/paths.ts"
 
 const OUTPUT_BYTES = 64_000
 
@@ -50,7 +51,7 @@ export const runLine = (site: Site, line: Line): Effect.Effect<CommandRun, Unava
       timedOut,
       tests: null,
       complete: !timedOut,
-      output: printed + decodeLossy(stderr),
+      output: (printed + decodeLossy(stderr)).replaceAll(plainPath(site.cwd), site.cwd),
       lines,
       ms,
     }

@@ -21,6 +21,24 @@ it("lets vitest write its caches beside read-only packages", async () => {
   expect([run.code, outcomes(run)]).toEqual([0, ["pass is one"]])
 })
 
+it("shows the checkout under no hidden folder, and still names its files from its root", async () => {
+  const { test, shell } = await privateProject(
+    {
+      "package.json": manifest({ dependencies: { one: "1.0.0" }, scripts: { test: "node --test" } }),
+      "a.test.js": `const test = require("node:test")
+test("has a plain path", () => require("node:assert").doesNotMatch(__filename + require.resolve("one"), /\\/\\./))
+test("fails", () => { throw new Error(__filename) })`,
+    },
+    { sandbox },
+  )
+  const run = await test()
+  expect(outcomes(run)).toEqual(["fail fails", "pass has a plain path"])
+  expect(run.tests.map(({ file }) => file)).toEqual(["a.test.js", "a.test.js"])
+  expect(JSON.stringify(run)).not.toContain("/sandbox/")
+  // The same folder, as it is outside.
+  expect((await shell("pwd -P")).output).toContain("/.cache/school/")
+})
+
 it("tells find-cache-dir where it may write", async () => {
   const { shell } = await privateProject(
     { "package.json": manifest({ dependencies: { "find-cache-dir": "1.0.0" } }) },
