@@ -1,3 +1,4 @@
+import { jsonIn } from "../json.ts"
 import type { RouteEvent } from "../route/events.ts"
 import { fold } from "../route/fold.ts"
 import type { Route } from "../route/route.ts"
@@ -23,15 +24,6 @@ export interface History {
 
 export const linesOf = (segments: ReadonlyArray<Segment>): string =>
   segments.map((segment) => `${JSON.stringify(segment)}\n`).join("")
-
-/** Undefined if the text is not JSON, as when a crash or a full disk cut it short. */
-export const jsonIn = (text: string): unknown => {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
 
 const isSegment = (value: unknown): value is Segment => {
   const { id, after, issue, events } = (value ?? {}) as Record<string, unknown>

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
 import { Git } from "../../services/git.ts"
-import { Process } from "../../services/process.ts"
-import { Project } from "../../services/project.ts"
-import { gitEnv, gitFailure } from "../git.ts"
+import type { Process } from "../../services/process.ts"
+import type { Project } from "../../services/project.ts"
+import { streamBlobs } from "../git-stream.ts"
 
 /** A larger file is data or generated, and is found by its path alone. */
 export const MAX_FILE_BYTES = 512 * 1024
@@ -19,33 +19,20 @@ export const readTexts = (
   take: (id: string, text: Uint8Array) => void,
 ): Effect.Effect<void, Unavailable, Git | Process | Project> =>
   Effect.gen(function* () {
-    const { root, env } = yield* Project
     const check = ["cat-file", "--buffer", "--batch-check=%(objectsize)"]
     const sizes = (yield* (yield* Git).run(check, { stdin: ids.join("\n") })).split("\n")
-    const blobs = ids.map((id, place) => ({ id, size: Number(sizes[place]) }))
-    const wanted = blobs.filter(({ size }) => size <= MAX_FILE_BYTES)
-    for (const { id, size } of blobs) if (!(size <= MAX_FILE_BYTES)) take(id, NOTHING)
+    const fits = (place: number): boolean => Number(sizes[place]) <= MAX_FILE_BYTES
+    for (const [place, id] of ids.entries()) if (!fits(place)) take(id, NOTHING)
 
-    // Each object is an empty header line, its content, and a newline.
-    const object = Buffer.allocUnsafe(MAX_FILE_BYTES + 2)
-    let [next, filled] = [0, 0]
-    const onStdout = (chunk: Buffer): void => {
-      for (let at = 0, blob = wanted[next]; at < chunk.length && blob !== undefined; blob = wanted[next]) {
-        const copied = chunk.copy(object, filled, at, at + blob.size + 2 - filled)
-        at += copied
-        if ((filled += copied) < blob.size + 2) return
-        take(blob.id, textIn(object.subarray(1, 1 + blob.size)))
+    const content = Buffer.allocUnsafe(MAX_FILE_BYTES)
+    let filled = 0
+    yield* streamBlobs(
+      ids.filter((_, place) => fits(place)),
+      (id, part, last) => {
+        filled += part.copy(content, filled)
+        if (!last) return
+        take(id, textIn(content.subarray(0, filled)))
         filled = 0
-        next++
-      }
-    }
-    const { code, stderr } = yield* (yield* Process).run({
-      argv: ["git", "cat-file", "--buffer", "--batch="],
-      cwd: root,
-      env: gitEnv(env),
-      stdin: wanted.map(({ id }) => id).join("\n"),
-      keepBytes: 4096,
-      onStdout,
-    })
-    if (code !== 0) yield* gitFailure("cat-file", stderr.toString())
+      },
+    )
   })

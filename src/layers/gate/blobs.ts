@@ -2,10 +2,10 @@ import { createReadStream, existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Unavailable } from "../../services/errors.ts"
-import { Process } from "../../services/process.ts"
+import type { Process } from "../../services/process.ts"
 import { Project } from "../../services/project.ts"
 import { diskFailure } from "../files.ts"
-import { gitEnv, gitFailure } from "../git.ts"
+import { streamBlobs } from "../git-stream.ts"
 
 const WINDOW = 128 << 10
 /** Longer than any credential, so that each is whole in some window. */
@@ -57,41 +57,17 @@ export const scanBlobs = (
   scan: (blob: string, window: Window) => void,
 ): Effect.Effect<void, Unavailable, Process | Project> =>
   Effect.gen(function* () {
-    if (blobs.size === 0) return
-    const { root, gitDir, env } = yield* Project
-    let [header, blob, left, scanned] = ["", "", 0, 0]
+    const { gitDir } = yield* Project
+    let blob = ""
     const stored = new Map<string, string>()
     const take = windowing((window) => {
       const [, oid, first = "", second = ""] = LFS_POINTER.exec(window.text) ?? []
       if (oid !== undefined) stored.set(blob, join(gitDir, "lfs", "objects", first, second, oid))
       scan(blob, window)
     })
-    // `git cat-file --batch` prints a line with the id, the type and the size, then the content and a line end.
-    const onStdout = (chunk: Buffer): void => {
-      for (let rest = chunk.toString("latin1"); rest !== "";) {
-        const inHeader = left === 0
-        const taken = rest.slice(0, inHeader ? rest.indexOf("\n") + 1 || undefined : left)
-        rest = rest.slice(taken.length)
-        if (!inHeader) {
-          left -= taken.length
-          take(taken, left === 0)
-          if (left === 0) scanned++
-        } else if ((header += taken).endsWith("\n")) {
-          const [id = "", , size = -1] = header.split(" ")
-          ;[header, blob, left] = ["", id, Number(size) + 1]
-        }
-      }
-    }
-    const stdin = `${[...blobs].join("\n")}\n`
-    const command = {
-      argv: ["git", "cat-file", "--batch"],
-      cwd: root,
-      env: gitEnv(env),
-      stdin,
-      keepBytes: 4096,
-      onStdout,
-    }
-    const { stderr } = yield* (yield* Process).run(command)
-    if (scanned < blobs.size) yield* gitFailure("cat-file", stderr.toString() || "a file of the commit is missing")
+    yield* streamBlobs([...blobs], (id, part, last) => {
+      blob = id
+      take(part.toString("latin1"), last)
+    })
     for (const [pointer, path] of stored) yield* scanStored(path, (window) => scan(pointer, window))
   })

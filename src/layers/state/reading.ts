@@ -1,9 +1,10 @@
 import { chunksOf, flatten } from "effect/Array"
 import * as Effect from "effect/Effect"
+import { jsonIn } from "../../domain/json.ts"
 import type { Route } from "../../domain/route/route.ts"
 import type { IndexEntry } from "../../domain/state/entries.ts"
 import { journalPath, JOURNALS } from "../../domain/state/layout.ts"
-import { type History, historyOf, jsonIn, linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
+import { type History, historyOf, linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Snapshot } from "./snapshot.ts"
 

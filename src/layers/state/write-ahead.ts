@@ -1,7 +1,8 @@
 import { appendFileSync, mkdirSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
+import { jsonIn } from "../../domain/json.ts"
 import { safeName } from "../../domain/names.ts"
-import { jsonIn, linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
+import { linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
 import { entriesIn, ifPresent, readIfPresent, writeWhole } from "../files.ts"
 import { randomId } from "./holder.ts"
 
