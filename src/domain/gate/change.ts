@@ -3,9 +3,10 @@ import { LINK, SUBMODULE } from "../git-modes.ts"
 import { ASSERTION, sameCode } from "./code.ts"
 import { repointedLine } from "./lockfiles.ts"
 import { manifestChange } from "./manifests.ts"
-import { addedLines, type Edit, editsOf, type Line, removedLines } from "./patch.ts"
+import { addedLines, type Edit, editsOf, removedLines } from "./patch.ts"
 import { classOfPath, classOverride, type FileClass } from "./paths.ts"
 import { joinRust, splitRust } from "./rust.ts"
+import { bumpsHarness, bumpsVersion } from "./versions.ts"
 
 export interface Blob {
   readonly path: string
@@ -49,29 +50,11 @@ interface ClassedFile {
 
 export type Change = ReadonlyArray<ClassedFile>
 
-const VERSION_LINE = /^[\w\s:&.]{0,40}version_{0,2}[\w\s:&']{0,20}=\s*["']v?\d+\.\d[\w.+-]*["'][;,]?\s*$/i
-const ACTION_TAG = /^([\s-]*uses: [\w./-]+@)v\d+(?:\.\d+){0,2}$/
 const HELPER_PATH =
   /^(?:tools?|scripts?|support)\/(?!.*\.rs$)|(?:expect|assert|matcher|testing|test[-_]?(?:util|help))[^/]*\.(?:[cm]?[jt]s|py|go)$/i
 /** Among a library's own files, assertions and matchers are what it is there to provide. */
 const LIBRARY_PATH = /(?:^|\/)(?:src|lib)\/(?!.*test)/i
 const DOC_COMMENT = /^\s*(?:\/\/[/!]|\/\*\*|\* |""")/
-
-const bumpsVersion = ({ edits }: Part): boolean =>
-  edits.length > 0 &&
-  edits.every(
-    ({ removed, added }) =>
-      removed.length === added.length && [...removed, ...added].every(({ text }) => VERSION_LINE.test(text)),
-  )
-
-/** Only an action's owner can move its tags. A commit id may be any fork's, so a new one is left to a person. */
-const bumpsActionTags = ({ path, edits }: Part): boolean => {
-  const actionOf = (line: Line | undefined): string | undefined => ACTION_TAG.exec(line?.text ?? "")?.[1]
-  const isBump = ({ removed, added }: Edit): boolean =>
-    removed.length === added.length &&
-    removed.every((line, index) => actionOf(line) && actionOf(line) === actionOf(added[index]))
-  return path.startsWith(".github/workflows/") && edits.length > 0 && edits.every(isBump)
-}
 
 /** Whether only comments and blank lines changed. */
 export const isInert = ({ path, before, after, edits, oldText, newText }: Part): boolean =>
@@ -94,8 +77,7 @@ const editsTestHelper = ({ path, edits, class: name }: Part): boolean =>
 const settled = (part: Part): Part => {
   if (editsTestHelper(part)) return { ...part, class: "test" }
   if (part.class === "source") return bumpsVersion(part) || editsDocumentation(part) ? { ...part, class: "docs" } : part
-  const isHousekeeping = /(?:^|\/)setup\.(?:py|cfg)$/.test(part.path) ? bumpsVersion(part) : bumpsActionTags(part)
-  return isHousekeeping ? { ...part, class: "docs" } : part
+  return bumpsHarness(part) ? { ...part, class: "docs" } : part
 }
 
 const rustParts = (whole: Part): ReadonlyArray<Part> => {
