@@ -1,7 +1,8 @@
 import type { Stage } from "../domain/route/spend.ts"
+import { type Card, DAY_MS, type Setback, totalUsd } from "../domain/story/card.ts"
 import { dollars, duration, spaced } from "../domain/story/words.ts"
 import { plural } from "../domain/text.ts"
-import { type Board, type Card, DAY_MS, type Setback, totalUsd } from "./model.ts"
+import type { Board } from "./model.ts"
 
 /** A chart, and the table that says the same. A null value is a gap, never a zero. */
 export interface Figure {

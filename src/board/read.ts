@@ -4,12 +4,12 @@ import * as Effect from "effect/Effect"
 import { EXAM_RESULTS, examSummariesOf, firstScoresOf } from "../domain/learning/exam.ts"
 import { scoresOf, type Taught } from "../domain/learning/scores.ts"
 import { changesOf, POLICY } from "../domain/learning/trial.ts"
-import { lessonsIn } from "../domain/route/summary.ts"
+import type { Card } from "../domain/story/card.ts"
 import { newestFirst } from "../domain/story/order.ts"
 import type { BadInput, Unavailable } from "../services/errors.ts"
 import { Documents, Journal } from "../services/journal.ts"
 import { Project } from "../services/project.ts"
-import { type Board, type Card, cardOf } from "./model.ts"
+import type { Board } from "./model.ts"
 import { makePacker } from "./packs.ts"
 
 type Reading<A, R> = Effect.Effect<A, BadInput | Unavailable, R | Documents | Project>
@@ -41,18 +41,15 @@ export const boardOf = ({ index, cards, slug, now, live }: Contents): Reading<Bo
     }
   })
 
-/** The board and its journals. Each issue is folded once and let go, while other threads compress. */
+/** The board and its journals. Each journal is read once and let go, while other threads compress. */
 export const readBoard: Reading<{ readonly board: Board; readonly packs: ReadonlyArray<string> }, Journal> = Effect.gen(
   function* () {
     const now = yield* Clock.currentTimeMillis
     const packer = makePacker()
-    const issues = yield* (yield* Journal).scan((routes, lines) => {
+    const issues = yield* (yield* Journal).scan(now, (digests, lines) => {
       const pack = packer.add(lines)
-      return routes.map((route) => {
-        const card = Object.assign(cardOf(route, route !== routes.at(-1), now), { pack })
-        const { bead, generation, repository } = route.opened
-        return { bead, generation, repository, updatedAt: card.updatedAt, lessons: lessonsIn(route), card }
-      })
+      for (const { card } of digests) Object.assign(card, { pack })
+      return digests
     })
     const packs = packer.finish()
     const index = newestFirst(issues.flat())

@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { RouteEvent } from "../domain/route/events.ts"
 import type { Route } from "../domain/route/route.ts"
 import type { RouteSummary } from "../domain/route/summary.ts"
+import type { Digest } from "../domain/state/digests.ts"
 import { type BadInput, Unavailable } from "./errors.ts"
 import type { Claim, LeaseLost } from "./lease.ts"
 
@@ -35,10 +36,11 @@ export class Journal extends Context.Tag("school-core/Journal")<
     readonly read: (beads: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Route>, BadInput | Unavailable>
     /**
      * For more routes than are worth holding: what `keep` takes from each issue, in no set order. It is given the
-     * issue's routes, oldest first, and its journal as stored.
+     * digests of the issue's routes at the time `now`, and its journal as stored.
      */
     readonly scan: <A>(
-      keep: (routes: ReadonlyArray<Route>, lines: Uint8Array) => A,
+      now: number,
+      keep: (digests: ReadonlyArray<Digest>, lines: Uint8Array) => A,
     ) => Effect.Effect<ReadonlyArray<A>, BadInput | Unavailable>
     /** The issue's newest route. */
     readonly latest: (issue: string) => Effect.Effect<Route | undefined, BadInput | Unavailable>

@@ -5,6 +5,7 @@ import * as Scope from "effect/Scope"
 import { describe, expect, it } from "vitest"
 import { beadOf } from "../../src/domain/names.ts"
 import { summaryOf } from "../../src/domain/route/summary.ts"
+import { digestsOf } from "../../src/domain/state/digests.ts"
 import { historyOf, parseSegments } from "../../src/domain/state/segments.ts"
 import { emptyMemoryState, stateOver } from "../../src/layers/test/state.ts"
 import { addRemote, makeRepo } from "../support/repo.ts"
@@ -63,15 +64,15 @@ describe.each(Object.entries(WORLDS))("the state %s", (_, makeWorld) => {
     expect(yield* b.journal.index).toMatchObject([summaryOf(route)])
   })
 
-  test("hands over a route with the lines that fold into it, pending or stored", function* ({ a }) {
+  test("hands over a route's digest with the lines that fold into it, pending or stored", function* ({ a }) {
     const route = yield* record(a, "7")
-    const scanned = a.journal.scan((seen, lines) => [
-      ...seen,
+    const scanned = a.journal.scan(Date.now(), (digests, lines) => [
+      digests,
       historyOf(parseSegments(Buffer.from(lines).toString()).segments).routes.get("7"),
     ])
-    expect(yield* scanned).toEqual([[route, route]])
+    expect(yield* scanned).toEqual([[digestsOf([route], Date.now()), route]])
     yield* a.journal.sync
-    expect(yield* scanned).toEqual([[route, route]])
+    expect(yield* scanned).toEqual([[digestsOf([route], Date.now()), route]])
   })
 
   test("keeps each generation of an issue whose id is any text", function* ({ a, b }) {
@@ -82,7 +83,7 @@ describe.each(Object.entries(WORLDS))("the state %s", (_, makeWorld) => {
     yield* Effect.all([b.journal.sync, a.journal.sync])
     expect((yield* a.journal.latest(issue)).opened).toMatchObject({ issue, generation: 2 })
     expect((yield* a.journal.index).map(({ state }) => state).sort()).toEqual(["closed", "ready"])
-    expect(yield* a.journal.scan((routes) => routes.map(({ state }) => state))).toEqual([["closed", "ready"]])
+    expect(yield* a.journal.scan(0, (digests) => digests.map(({ card }) => card.superseded))).toEqual([[true, false]])
   })
 
   test("refuses a held claim until its scope closes, and then the old claim", function* ({ a, b }) {

@@ -31,6 +31,8 @@ it.each(readdirSync(SAMPLES))("opens %s and carries on from it", (sample) =>
       expect(index.find(({ bead }) => bead === route.opened.bead)).toMatchObject(summaryOf(route))
       expect(envelopeOf(route)).toEqual(JSON.parse(readFileSync(join(repo.dir, "data", envelopePath(route)), "utf8")))
     }
+    const lanes = yield* runner.journal.scan(Infinity, ([{ card }]) => card.lane)
+    expect(lanes.toSorted()).toEqual(["closed", "failed", "needs_you"])
     const decision = { id: "d", kind: "cancel", by: "a person", text: "" }
     yield* record(runner, "i3", [[{ type: "Decided", at: "2031-01-01T00:00:00.000Z", decision }]])
     yield* runner.journal.sync

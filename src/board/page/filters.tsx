@@ -1,8 +1,9 @@
 import type { VNode } from "preact"
 import { useMemo } from "preact/hooks"
+import { type Card, DAY_MS } from "../../domain/story/card.ts"
 import { LANE_TITLES, LANES } from "../../domain/story/standing.ts"
 import { count } from "../../domain/story/words.ts"
-import { type Board, type Card, DAY_MS } from "../model.ts"
+import type { Board } from "../model.ts"
 import { NO_FILTERS, type Place } from "./place.ts"
 
 type Choices = ReadonlyArray<readonly [value: string, name: string]>

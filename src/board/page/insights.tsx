@@ -1,7 +1,8 @@
 import type { VNode } from "preact"
 import { useEffect, useMemo, useRef } from "preact/hooks"
+import type { Card } from "../../domain/story/card.ts"
 import { type Figure, figuresOf } from "../figures.ts"
-import type { Board, Card } from "../model.ts"
+import type { Board } from "../model.ts"
 import { drawChart } from "./chart.ts"
 
 const TREND_PX = 220

@@ -1,8 +1,9 @@
 import type { VNode } from "preact"
 import { useMemo, useState } from "preact/hooks"
+import { type Card, DAY_MS, totalUsd } from "../../domain/story/card.ts"
 import { type Lane, LANE_TITLES, LANE_TONES, LANES } from "../../domain/story/standing.ts"
 import { count, dollars, type Tone } from "../../domain/story/words.ts"
-import { type Board, type Card, DAY_MS, totalUsd } from "../model.ts"
+import type { Board } from "../model.ts"
 import { IssueId, Sign, When } from "./parts.tsx"
 import { linkTo, type Place } from "./place.ts"
 

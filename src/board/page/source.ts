@@ -1,9 +1,10 @@
 import { useEffect, useState } from "preact/hooks"
+import type { Card } from "../../domain/story/card.ts"
 import type { RouteEvent } from "../../domain/route/events.ts"
 import { fold } from "../../domain/route/fold.ts"
 import type { Route } from "../../domain/route/route.ts"
 import { historyOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
-import type { Board, Card, LocalPart } from "../model.ts"
+import type { Board, LocalPart } from "../model.ts"
 
 const POLL_MS = 2000
 

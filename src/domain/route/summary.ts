@@ -22,6 +22,8 @@ export interface RouteSummary {
 
 export const dayOf = (isoTime: string): string => isoTime.slice(0, 10)
 
+export const isSettled = (route: Route): boolean => isTerminal(route.state) && route.learned && route.presented
+
 export const lessonsIn = (route: Route): RouteSummary["lessons"] => {
   const lessons = eventsOf(route, "Learned").flatMap(({ lesson, at }) => (lesson === null ? [] : [{ ...lesson, at }]))
   return [...new Map(lessons.map((lesson) => [lesson.attempt, lesson])).values()]
@@ -40,7 +42,7 @@ export const summaryOf = (route: Route): RouteSummary => {
     issue,
     generation,
     state: route.state,
-    settled: isTerminal(route.state) && route.learned && route.presented,
+    settled: isSettled(route),
     delivered: route.state === "closed" || (route.state === "accepted" && route.classified.deliverable === "report"),
     updatedAt: route.events.at(-1)?.at ?? openedAt,
     lessons: lessonsIn(route),

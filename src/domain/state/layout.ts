@@ -11,6 +11,7 @@ export const FORMAT_VERSION = 1
 export const FORMAT = "format.json"
 export const JOURNALS = "journal"
 export const INDEX = "index"
+export const DIGESTS = "digests"
 export const LAST_RUN = "last_run.json"
 export const RETRY_ISSUES = "retry_issues.json"
 export const CREW_RUNS = "crew_runs.json"
@@ -40,12 +41,14 @@ export const journalPath = (issue: string): string => `${JOURNALS}/${shardOf(iss
 
 export const indexPath = (issue: string): string => `${INDEX}/${shardOf(issue)}.json`
 
+export const digestsPath = (issue: string): string => `${DIGESTS}/${shardOf(issue)}.jsonl`
+
 export const envelopePath = ({ opened }: Route): string =>
   `${ENVELOPES}/${shardOf(opened.issue)}/${routeId(opened.bead)}.json`
 
 export const bookbagPath = ({ opened }: Route): string => `${BOOKBAGS}/${shardOf(opened.issue)}/${opened.bead}.json`
 
-const RESERVED = [FORMAT, JOURNALS, INDEX, ENVELOPES, BOOKBAGS, LAST_RUN, RETRY_ISSUES, CREW_RUNS, SCORES]
+const RESERVED = [FORMAT, JOURNALS, INDEX, DIGESTS, ENVELOPES, BOOKBAGS, LAST_RUN, RETRY_ISSUES, CREW_RUNS, SCORES]
 
 /** Whether a document may be stored here: git accepts the path, and the journal does not own it. */
 export const isDocumentPath = (path: string): boolean => {

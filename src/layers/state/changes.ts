@@ -3,7 +3,9 @@ import { jsonIn } from "../../domain/json.ts"
 import { EXAM_RESULTS, firstScoresOf } from "../../domain/learning/exam.ts"
 import { scoresOf } from "../../domain/learning/scores.ts"
 import type { Route } from "../../domain/route/route.ts"
+import { isSettled } from "../../domain/route/summary.ts"
 import { envelopeOf } from "../../domain/route/view.ts"
+import { digestLine } from "../../domain/state/digests.ts"
 import { type IndexEntry, indexText, withRoutes } from "../../domain/state/entries.ts"
 import * as Layout from "../../domain/state/layout.ts"
 import * as Projections from "../../domain/state/projections.ts"
@@ -31,11 +33,17 @@ const addJournals = Effect.fnUntraced(function* (snapshot: Snapshot, pending: Ad
     const stored = yield* snapshot.segments(issue)
     const all = stored.concat(missingFrom(stored, segments))
     if (all.length === stored.length) continue
-    files.set(Layout.journalPath(issue), linesOf(all))
+    const [journal, lines] = [Layout.journalPath(issue), linesOf(all)]
+    files.set(journal, lines)
     const own = [...historyOf(all).routes.values()]
     for (const route of own) {
       files.set(Layout.envelopePath(route), Layout.documentText(envelopeOf(route)))
       files.set(Layout.bookbagPath(route), Layout.documentText(Projections.bookbagOf(route)))
+    }
+    if (own.every(isSettled)) {
+      const path = Layout.digestsPath(issue)
+      const earlier = files.get(path) ?? (yield* snapshot.text(path)) ?? ""
+      files.set(path, earlier + digestLine(journal, Buffer.byteLength(lines), own))
     }
     const shard = Layout.indexPath(issue)
     shards.set(shard, withRoutes(shards.get(shard) ?? (yield* snapshot.shard(shard)), own))

@@ -2,8 +2,9 @@ import { chunksOf, flatten } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { jsonIn } from "../../domain/json.ts"
 import type { Route } from "../../domain/route/route.ts"
+import { type Digest, digestsOf, storedDigests } from "../../domain/state/digests.ts"
 import type { IndexEntry } from "../../domain/state/entries.ts"
-import { journalPath, JOURNALS } from "../../domain/state/layout.ts"
+import { DIGESTS, journalPath, JOURNALS } from "../../domain/state/layout.ts"
 import { type History, historyOf, linesOf, parseSegments, type Segment } from "../../domain/state/segments.ts"
 import type { Unavailable } from "../../services/errors.ts"
 import type { Snapshot } from "./snapshot.ts"
@@ -22,12 +23,14 @@ export const historyIn = (
 /** Few enough to fit in the pipe, so that git fetches the next batch while this one is folded. */
 const JOURNALS_AT_ONCE = 24
 
+const routesIn = (lines: Buffer): History["routes"] => historyOf(parseSegments(lines.toString()).segments).routes
+
 /** Each journal is let go once `keep` has seen it. */
 const scanJournals = <A>(
   snapshot: Snapshot,
   pending: PendingSegments,
   paths: ReadonlyArray<string>,
-  keep: (history: History, lines: Uint8Array, at: number) => A,
+  keep: (lines: Buffer, at: number) => A,
 ): Effect.Effect<ReadonlyArray<A>, Unavailable> => {
   const laterIn = new Map([...pending].map(([issue, segments]) => [journalPath(issue), segments]))
   const scan = (batch: ReadonlyArray<string>, number: number): Effect.Effect<ReadonlyArray<A>, Unavailable> =>
@@ -35,7 +38,7 @@ const scanJournals = <A>(
       journals.map((stored, at) => {
         const later = laterIn.get(batch[at] ?? "")
         const lines = later === undefined ? stored : Buffer.concat([stored, Buffer.from(`\n${linesOf(later)}`)])
-        return keep(historyOf(parseSegments(lines.toString()).segments), lines, number * JOURNALS_AT_ONCE + at)
+        return keep(lines, number * JOURNALS_AT_ONCE + at)
       }),
     )
   return Effect.map(Effect.forEach(chunksOf(paths, JOURNALS_AT_ONCE), scan, { concurrency: 3 }), flatten)
@@ -51,26 +54,26 @@ export const scanRoutes = <A>(
     snapshot,
     pending,
     entries.map(({ issue }) => journalPath(issue)),
-    ({ routes }, _, at) => {
-      const route = routes.get(entries[at]?.bead ?? "")
+    (lines, at) => {
+      const route = routesIn(lines).get(entries[at]?.bead ?? "")
       return route === undefined ? [] : [keep(route)]
     },
   ).pipe(Effect.map(flatten))
 
-/** It needs no index, and asks in the order of the files, in which git unpacks them fastest. */
+/** It needs no index, and folds only the journals that have no stored digests. */
 export const scanIssues = <A>(
   snapshot: Snapshot,
   pending: PendingSegments,
-  keep: (routes: ReadonlyArray<Route>, lines: Uint8Array) => A,
+  now: number,
+  keep: (digests: ReadonlyArray<Digest>, lines: Uint8Array) => A,
 ): Effect.Effect<ReadonlyArray<A>, Unavailable> =>
-  Effect.flatMap(snapshot.paths(JOURNALS), (stored) =>
-    scanJournals(
-      snapshot,
-      pending,
-      [...new Set(stored.concat([...pending.keys()].map(journalPath)))],
-      ({ routes }, lines) => (routes.size === 0 ? [] : [keep([...routes.values()], lines)]),
-    ),
-  ).pipe(Effect.map(flatten))
+  Effect.gen(function* () {
+    const stored = storedDigests((yield* snapshot.contents(yield* snapshot.paths(DIGESTS))).map(String), now)
+    const paths = [...new Set((yield* snapshot.paths(JOURNALS)).concat([...pending.keys()].map(journalPath)))]
+    return yield* scanJournals(snapshot, pending, paths, (lines, at) =>
+      keep(stored(paths[at] ?? "", lines.length) ?? digestsOf([...routesIn(lines).values()], now), lines),
+    )
+  })
 
 export const documentIn = (
   snapshot: Snapshot,

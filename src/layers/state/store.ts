@@ -109,8 +109,8 @@ export const makeStore = (git: Git["Type"], project: Project["Type"], writeRefs:
       return yield* historyIn(yield* snapshot, segments, issue)
     }),
     index: Effect.map(view, ({ index }) => index),
-    scan: (keep) =>
-      Effect.flatMap(Effect.zip(pending(), snapshot), ([segments, stored]) => scanIssues(stored, segments, keep)),
+    scan: (now, keep) =>
+      Effect.flatMap(Effect.zip(pending(), snapshot), ([segments, stored]) => scanIssues(stored, segments, now, keep)),
     read: (beads, keep) =>
       Effect.gen(function* () {
         if (beads.length === 0) return []

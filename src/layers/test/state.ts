@@ -10,6 +10,7 @@ import type { Route } from "../../domain/route/route.ts"
 import { latestByIssue, type RouteSummary, summaryOf } from "../../domain/route/summary.ts"
 import { extend } from "../../domain/state/extend.ts"
 import { scrub } from "../../domain/state/scrub.ts"
+import { digestsOf } from "../../domain/state/digests.ts"
 import { linesOf } from "../../domain/state/segments.ts"
 import { branchMoved, Documents, Journal } from "../../services/journal.ts"
 import { type Claim, ClaimHeld, Lease, LeaseLost } from "../../services/lease.ts"
@@ -61,10 +62,10 @@ const journalOver = ({ routes, branches, leases }: MemoryState): Journal["Type"]
     sync: Effect.void,
     index: Effect.sync(index),
     read,
-    scan: (keep) =>
+    scan: (now, keep) =>
       Effect.sync(() =>
         Object.values(groupBy(routes.values(), ({ opened }) => `:${opened.issue}`)).map((own) =>
-          keep(own, linesFor(own)),
+          keep(digestsOf(own, now), linesFor(own)),
         ),
       ),
     latest: (issue) =>
