@@ -39,6 +39,22 @@ const stage = (script, home, name = "claude") => {
   return { repo, cwd, run, read }
 }
 
+it("an agent in a checkout under a hidden folder is given one path for it, in its arguments too", async () => {
+  const { run, read } = stage("", {})
+  const checkout = join(scratch(), ".cache/1/checkout")
+  writeFiles(checkout, { seen: "" })
+  await run({
+    agent: {
+      ...agentNamed("own", []),
+      command: ["/bin/sh", "-c", 'echo "$0 $PLACE $(pwd -P)" > seen', checkout],
+    },
+    cwd: checkout,
+    env: { PLACE: checkout },
+    confinement: { read: [], write: [], checkout },
+  })
+  expect(read(checkout, "seen")).toBe("/sandbox/1/checkout /sandbox/1/checkout /sandbox/1/checkout\n")
+})
+
 it("an agent sees its own login and settings, and no other credential", async () => {
   const { cwd, run, read } = stage(
     `cat "$CLAUDE_CONFIG_DIR"/* "$CLAUDE_CONFIG_DIR"/.[a-z]* ~/.claude.json ~/.codex/* ~/.ssh/* > seen; ${FINISH}`,

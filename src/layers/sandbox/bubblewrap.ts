@@ -56,11 +56,11 @@ export const makeBubblewrap: Effect.Effect<Run, Unavailable, Process | Project> 
       if (link !== undefined) return yield* failure(`${link} is a symbolic link, so nothing can be mounted there`)
       const mounts = yield* onDisk(() => mountArguments([...shared, ...ownPlacements(confinement)]))
       const { network, checkout } = confinement
-      const shown = (text = ""): string =>
+      const shown = (text: string): string =>
         checkout === undefined ? text : text.replaceAll(checkout, plainPath(checkout))
       const variables = Object.entries(
         environmentFor(project.env, command.env, { network, tmp: "/tmp", home: view.home }),
-      ).map(([name, value]) => [name, shown(value)] as const)
+      ).map(([name, value = ""]) => [name, shown(value)] as const)
       // Arguments are public, so variables travel in the environment. The loader's would act on bubblewrap itself.
       const forLoader = ([name]: readonly [string, unknown]): boolean => /^(?:LD_|GCONV_PATH$)/.test(name)
       const argv = [
@@ -70,7 +70,7 @@ export const makeBubblewrap: Effect.Effect<Run, Unavailable, Process | Project> 
         variables.filter(forLoader).flatMap(([name, value]) => ["--setenv", name, value]),
         ["--dev", "/dev", "--proc", "/proc", ...mounts],
         ["--dir", shown(command.cwd), "--remount-ro", "/", "--chdir", shown(command.cwd)],
-        ["--", ...announced(command.argv)],
+        ["--", ...announced(command.argv.map(shown))],
       ].flat()
       const env = Object.fromEntries(variables.filter((variable) => !forLoader(variable)))
       const program = command.argv[0] ?? ""
