@@ -49,10 +49,7 @@ const FORMATS: Readonly<Record<string, Format>> = {
     print: Toml.stringify,
     keys: [
       [/^tool\.(?:uv\.(?:sources|index|override)|poetry\.source|poetry\..*\.(?:git|path|url)$)/, "repointed"],
-      [
-        top("build-system.requires dependency-groups project.(?:version requires-python (?:optional-)?dependencies)"),
-        "dependency",
-      ],
+      [top("dependency-groups project.(?:version requires-python (?:optional-)?dependencies)"), "dependency"],
       [/^tool\.poetry\.(?:version$|(?:.*[.-])?dependencies\.)/, "dependency"],
       [top(`(?:project tool.poetry).(?:${ABOUT} classifiers urls)`), "docs"],
       [top("project.name project.scripts"), "source"],

@@ -52,7 +52,7 @@ const DOCS = anyOf(
   /[^/]+\.(?:md|mdx|markdown|rst|adoc)$/,
   /(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY|NEWS)(?:-\w+)?(?:\.txt)?$/,
   /\.(?:gitignore|editorconfig|mailmap|dockerignore|git-blame-ignore-revs|readthedocs\.ya?ml)$/,
-  /(?:\.(?:npmignore|all-contributorsrc|zenodo\.json|release-please-manifest\.json)|MANIFEST\.in)$/,
+  /\.(?:all-contributorsrc|zenodo\.json|release-please-manifest\.json)$/,
   /\.(?:github|vscode|idea|changeset)\/|(?:CITATION\.cff|renovate\.json5?|mkdocs\.ya?ml|\.?codecov\.ya?ml)$/,
 )
 const TOP_DOCS = /^(?:docs?|examples?|bench(?:es|marks?)?|changelog\.d|man)\/|^[^/]+\.(?:png|jpe?g|gif|svg)$|^VERSION$/
