@@ -13,12 +13,17 @@ const route = fold(routeBatches("7").flat())
 const end = Date.parse(route.events.at(-1).at)
 
 it("gives from a stored line what folding would, or nothing", () => {
-  const line = digestLine("a", 10, [route])
-  expect(storedDigests([line], end + DAY_MS)("a", 10)).toEqual(digestsOf([route], end + DAY_MS))
-  expect(storedDigests([line], end + DAY_MS - 1)("a", 10)).toBeUndefined()
-  expect(storedDigests([line], Infinity)("a", 11)).toBeUndefined()
-  for (const other of [line.replace('"version":1', '"version":2'), line.slice(9), "null\n"])
-    expect(storedDigests([other], Infinity)("a", 10)).toBeUndefined()
+  const line = digestLine("a", "10", [route])
+  expect(storedDigests([line], end + DAY_MS)("a", "10")).toEqual(digestsOf([route], end + DAY_MS))
+  expect(storedDigests([line], end + DAY_MS - 1)("a", "10")).toBeUndefined()
+  expect(storedDigests([line], Infinity)("a", "11")).toBeUndefined()
+  for (const other of [
+    line.replace('"version":1', '"version":2'),
+    line.replace("digests", "other"),
+    line.slice(9),
+    "null\n",
+  ])
+    expect(storedDigests([other], Infinity)("a", "10")).toBeUndefined()
 })
 
 // If this fails, raise DIGEST_VERSION and the sample's name: else the board shows old routes in the old way.
@@ -26,12 +31,12 @@ it("stores the same digests for the same version", () =>
   expect(
     STORY_NAMES.map((story) => routeOf(story, { at: 0 }))
       .filter(({ state }) => isTerminal(state))
-      .map((each) => digestLine(each.opened.issue, 1, [each]))
+      .map((each) => digestLine(each.opened.issue, "1", [each]))
       .join(""),
   ).toMatchFileSnapshot("digests-1.jsonl"))
 
 it(
-  "uses a settled issue's stored digest until its journal grows",
+  "uses a settled issue's stored digest until its journal changes",
   scenario(function* () {
     const repo = makeRepo()
     const runner = yield* runnerOn(stateOf(repo))
@@ -47,9 +52,8 @@ it(
     }
     edit(digestsPath("7"), stored(digestsPath("7")).replace(title, "As stored"))
     expect(yield* titles).toEqual([["As stored"]])
-    // As a release that stores no digests would.
-    const segment = { id: "later", after: "none", issue: "7", bead: null, events: [] }
-    edit(journalPath("7"), `${stored(journalPath("7"))}${JSON.stringify(segment)}\n`)
-    expect(yield* titles).toEqual([[title]])
+    edit(journalPath("7"), stored(journalPath("7")).replace(title, "X".repeat(title.length)))
+    edit(`${journalPath("7")}.orig`, stored(journalPath("7")))
+    expect(yield* titles).toEqual([["X".repeat(title.length)]])
   }),
 )

@@ -23,28 +23,28 @@ export const digestsOf = (routes: ReadonlyArray<Route>, now: number): ReadonlyAr
 interface Stored {
   readonly version: number
   readonly journal: string
-  /** A journal only grows, so its size tells whether it is still the one that these came from. */
-  readonly bytes: number
+  /** Tells whether the journal is still the one that these came from. */
+  readonly checksum: string
   readonly digests: ReadonlyArray<Digest>
 }
 
 /** The line that stores an issue's digests as they will be once its last day has passed. */
-export const digestLine = (journal: string, bytes: number, routes: ReadonlyArray<Route>): string =>
-  `${JSON.stringify({ version: DIGEST_VERSION, journal, bytes, digests: digestsOf(routes, Infinity) } satisfies Stored)}\n`
+export const digestLine = (journal: string, checksum: string, routes: ReadonlyArray<Route>): string =>
+  `${JSON.stringify({ version: DIGEST_VERSION, journal, checksum, digests: digestsOf(routes, Infinity) } satisfies Stored)}\n`
 
 /** Looks up a journal's digests among these lines. Undefined if none is what folding it would give at this time. */
 export const storedDigests = (
   texts: ReadonlyArray<string>,
   now: number,
-): ((journal: string, bytes: number) => ReadonlyArray<Digest> | undefined) => {
+): ((journal: string, checksum: string) => ReadonlyArray<Digest> | undefined) => {
   const latest = new Map<string, Stored>()
   for (const line of texts.flatMap((text) => text.split("\n").slice(0, -1))) {
     const stored = jsonIn(line) as Stored | null | undefined
-    if (stored?.version === DIGEST_VERSION) latest.set(stored.journal, stored)
+    if (stored?.version === DIGEST_VERSION && Array.isArray(stored.digests)) latest.set(stored.journal, stored)
   }
   const isOld = ({ updatedAt }: Digest): boolean => now - Date.parse(updatedAt) >= DAY_MS
-  return (journal, bytes) => {
+  return (journal, checksum) => {
     const stored = latest.get(journal)
-    return stored?.bytes === bytes && stored.digests.every(isOld) ? stored.digests : undefined
+    return stored?.checksum === checksum && stored.digests.every(isOld) ? stored.digests : undefined
   }
 }

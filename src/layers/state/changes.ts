@@ -11,7 +11,7 @@ import * as Layout from "../../domain/state/layout.ts"
 import * as Projections from "../../domain/state/projections.ts"
 import { historyOf, linesOf, missingFrom, type Segment } from "../../domain/state/segments.ts"
 import type { Unavailable } from "../../services/errors.ts"
-import { documentsIn, scanRoutes } from "./reading.ts"
+import { checksumOf, documentsIn, scanRoutes } from "./reading.ts"
 import type { Snapshot } from "./snapshot.ts"
 
 const TRAJECTORIES_KEPT = 500
@@ -43,7 +43,7 @@ const addJournals = Effect.fnUntraced(function* (snapshot: Snapshot, pending: Ad
     if (own.every(isSettled)) {
       const path = Layout.digestsPath(issue)
       const earlier = files.get(path) ?? (yield* snapshot.text(path)) ?? ""
-      files.set(path, earlier + digestLine(journal, Buffer.byteLength(lines), own))
+      files.set(path, earlier + digestLine(journal, checksumOf(lines), own))
     }
     const shard = Layout.indexPath(issue)
     shards.set(shard, withRoutes(shards.get(shard) ?? (yield* snapshot.shard(shard)), own))

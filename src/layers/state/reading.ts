@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib"
 import { chunksOf, flatten } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { jsonIn } from "../../domain/json.ts"
@@ -60,6 +61,8 @@ export const scanRoutes = <A>(
     },
   ).pipe(Effect.map(flatten))
 
+export const checksumOf = (lines: string | Uint8Array): string => `${Buffer.byteLength(lines)}-${crc32(lines)}`
+
 /** It needs no index, and folds only the journals that have no stored digests. */
 export const scanIssues = <A>(
   snapshot: Snapshot,
@@ -70,9 +73,13 @@ export const scanIssues = <A>(
   Effect.gen(function* () {
     const stored = storedDigests((yield* snapshot.contents(yield* snapshot.paths(DIGESTS))).map(String), now)
     const paths = [...new Set((yield* snapshot.paths(JOURNALS)).concat([...pending.keys()].map(journalPath)))]
-    return yield* scanJournals(snapshot, pending, paths, (lines, at) =>
-      keep(stored(paths[at] ?? "", lines.length) ?? digestsOf([...routesIn(lines).values()], now), lines),
-    )
+    const kept = yield* scanJournals(snapshot, pending, paths, (lines, at) => {
+      const path = paths[at] ?? ""
+      const digests = stored(path, checksumOf(lines)) ?? digestsOf([...routesIn(lines).values()], now)
+      // A stray copy, such as a merge tool leaves, is no journal.
+      return digests.some(({ card }) => journalPath(card.issue) === path) ? [keep(digests, lines)] : []
+    })
+    return kept.flat()
   })
 
 export const documentIn = (
