@@ -76,9 +76,23 @@ const rewriting = (old) => ({
   before: [run(`${old} !new@test/new.js`)],
 })
 
+const losingSubtest = (line) => ({
+  files: { ...SOURCE, ...NEW_TEST, "a_test.go": [`func TestA() {\n${line}\n}\n`, "func TestA() {\n}\n"] },
+  base: [run("TestA TestA/no_secs")],
+  candidate: run("TestA new"),
+  held: run("!TestA !TestA/no_secs"),
+  before: [run("TestA !new")],
+})
+
 describe("the verdict", () => {
   test.each([
     ["a proven fix", {}, "pass"],
+    ["a broken subtest that its parent no longer makes", losingSubtest("use(v1)"), "person expectation-changed"],
+    [
+      "a broken subtest whose row is deleted",
+      losingSubtest('{"no secs", 1},'),
+      "fail regression-hidden expectation-changed",
+    ],
     ["a failure under exit code 0", { candidate: run("!old new", { code: 0 }) }, "fail test-failed"],
     ["a bad exit code with no failure", { candidate: run("old new", { code: 1 }) }, "fail command-failed"],
     ["a run that stops early", { candidate: run("old new", { complete: false }) }, "fail command-failed"],

@@ -13,7 +13,7 @@ import {
   someOf,
   type TestHistory,
 } from "../evidence.ts"
-import { addedLines, removedLines, showEdit } from "../patch.ts"
+import { addedLines, removedLines, removedTexts, showEdit } from "../patch.ts"
 import { failedStep, namesOf, type Run, type Step, succeeded, type Test, testsOf, without } from "../run.ts"
 import { skipsWithReason } from "../test-edits.ts"
 
@@ -25,6 +25,17 @@ const BEHAVIOR_ADVICE = "Decide whether the new behaviour is wanted. The label b
 const removesCode = (change: Change): boolean => {
   const edits = partsOf(change, "source").flatMap((part) => part.edits)
   return removedLines(edits).length > 2 * addedLines(edits).length + 2
+}
+
+const plain = (text: string): string => text.replace(/[\s_]/g, "")
+
+/** Tells whether a test that still passes made this one as it ran. No removed line names it, so none can be restored. */
+const generatedIn = (change: Change, passing: ReadonlySet<string>): ((test: Test) => boolean) => {
+  const removed = plain([...removedTexts(partsOf(change, "test"))].join("\0"))
+  return ({ name }) => {
+    const [parent = "", ...rest] = name.split(/\/| > /)
+    return passing.has(parent) && !removed.includes(plain(rest.at(-1) ?? ""))
+  }
 }
 
 const rewrittenTests = (base: Run, held: Run): ReadonlyArray<Finding> =>
@@ -60,6 +71,7 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
   const [passing, present] = [namesOf(candidate, "pass"), namesOf(candidate)]
   const editsOldTests = partsOf(change, "test").some(({ before }) => before !== null)
   const [skipsIn, takesOutCode] = [skipsWithReason(change), removesCode(change)]
+  const isGenerated = generatedIn(change, passing)
   const firstEdits = new Map(weakened.toReversed().map((weakening) => [weakening.path, weakening]))
   const editNear = (test: Test): TestHistory["weakened"][number] | undefined =>
     test.file === undefined ? weakened[0] : firstEdits.get(test.file)
@@ -73,7 +85,7 @@ export const heldCheck = (evidence: Evidence, { renames, weakened }: TestHistory
     // Of a file that no longer loads, the census follows each test.
     const stillThere = passing.has(test.name) || renames.names.has(test.name) || test.wholeFile === true
     const deleted = !present.has(test.name) && weakened.length > 0
-    const replaced = near?.how === "rewritten" && near.edit.added.length > 0
+    const replaced = near?.how === "rewritten" && (near.edit.added.length > 0 || isGenerated(test))
     const setAside = present.has(test.name) && skipsIn(test.file)
     if (stillThere ? editsOldTests : setAside || (deleted && (terms.behaviorChange || replaced || takesOutCode)))
       return {
